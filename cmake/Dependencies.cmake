@@ -1,0 +1,31 @@
+# Every library comes from a system package; scripts/packages lists them.
+find_package(PkgConfig REQUIRED)
+
+pkg_check_modules(linked REQUIRED IMPORTED_TARGET
+  jansson
+  libdeflate
+  libpng
+  libsodium
+  libuv
+  libwebsockets
+  libxxhash
+  libzstd
+  sqlite3
+  yaml-0.1)
+
+add_library(knoll_dependencies INTERFACE)
+target_link_libraries(knoll_dependencies INTERFACE PkgConfig::linked m ${CMAKE_DL_LIBS})
+target_link_options(knoll_dependencies INTERFACE -fopenmp -pthread)
+
+# A library that base/library.h loads at run time: its headers, and MACRO as its soname.
+function(knoll_on_demand package library macro)
+  pkg_check_modules(${macro} REQUIRED ${package})
+  find_library(${macro}_FILE ${library} HINTS ${${macro}_LIBRARY_DIRS} REQUIRED)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${macro}_FILE} OUTPUT_VARIABLE headers
+                  COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "SONAME +([^\n]+)" _ "${headers}")
+  target_compile_definitions(knoll_dependencies INTERFACE ${macro}="${CMAKE_MATCH_1}")
+  target_include_directories(knoll_dependencies SYSTEM INTERFACE ${${macro}_INCLUDE_DIRS})
+endfunction()
+
+knoll_on_demand(gdal gdal GDAL_SONAME)

@@ -1,0 +1,48 @@
+# Each file is one CTest test: tests/unit/*_test.c (cmocka), tests/cli/test_*.py (pytest) and
+# tests/web/*.test.mjs (Node). The target `tests` builds them; `benchmarks` builds bench/*.c.
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+# The system's Python is the one that has the packaged NumPy, Pillow and GDAL.
+set(KNOLL_PYTHON /usr/bin/python3 CACHE FILEPATH "Python for the command-line tests")
+
+file(GLOB support_sources CONFIGURE_DEPENDS tests/unit/support/*.c)
+add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
+target_link_libraries(test_support PUBLIC knoll_library PkgConfig::cmocka)
+
+function(knoll_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(environment KNOLL=$<TARGET_FILE:knoll> KNOLL_BUILD=${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=1
+                  LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.txt:print_suppressions=0)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+endfunction()
+
+add_custom_target(tests DEPENDS knoll)
+file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*_test.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_dependencies(tests ${name})
+  knoll_test(unit/${name} $<TARGET_FILE:${name}>)
+endforeach()
+
+file(GLOB cli_tests CONFIGURE_DEPENDS tests/cli/test_*.py)
+foreach(source ${cli_tests})
+  get_filename_component(name ${source} NAME_WE)
+  knoll_test(cli/${name} ${KNOLL_PYTHON} -m pytest -q -rs -p no:cacheprovider ${source})
+endforeach()
+
+file(GLOB web_tests CONFIGURE_DEPENDS tests/web/*.test.mjs)
+foreach(source ${web_tests})
+  get_filename_component(name ${source} NAME_WE)
+  knoll_test(web/${name} node --test ${source})
+endforeach()
+
+add_custom_target(benchmarks DEPENDS knoll)
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
+foreach(source ${benchmarks})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE knoll_library)
+  add_dependencies(benchmarks ${name})
+endforeach()

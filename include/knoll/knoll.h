@@ -1,0 +1,4 @@
+// The whole public API. The library has no mutable globals, and never prints or exits.
+#pragma once
+
+#include "knoll/common.h"

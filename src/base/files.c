@@ -1,0 +1,115 @@
+#include "base/files.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+path path_format(const char *format, ...) {
+    path result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+path path_folder(const char *name) {
+    path copy = path_format("%s", name);
+    return path_format("%s", dirname(copy.text));
+}
+
+const char *path_base_name(const char *name) {
+    const char *slash = strrchr(name, '/');
+    return slash ? slash + 1 : name;
+}
+
+bool path_has_extension(const char *name, const char *extension) {
+    size_t length = strlen(name);
+    size_t tail = strlen(extension);
+    return length >= tail && strcasecmp(name + length - tail, extension) == 0;
+}
+
+bool path_exists(const char *name) {
+    struct stat status;
+    return stat(name, &status) == 0;
+}
+
+bool path_is_folder(const char *name) {
+    struct stat status;
+    return stat(name, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_fail(job *job, knoll_error_kind kind, const char *name) {
+    const char *way_out = errno == ENOSPC ? "; free some space and run again" : "";
+    return job_fail(job, kind, "%s: %s%s", name, strerror(errno), way_out);
+}
+
+bool file_read(job *job, const char *name, size_t limit_bytes, bytes *contents) {
+    *contents = (bytes){0};
+    struct stat status;
+    if (stat(name, &status) != 0) {
+        return file_fail(job, KNOLL_ERROR_INPUT, name);
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return job_fail(job, KNOLL_ERROR_INPUT, "%s: not a file", name);
+    }
+    size_t size = (size_t)status.st_size;
+    if (size > limit_bytes) {
+        return job_fail(job, KNOLL_ERROR_INPUT, "%s: %zu bytes is over the limit of %zu", name, size,
+                        limit_bytes);
+    }
+    FILE *file = fopen(name, "rbe");
+    if (!file) {
+        return file_fail(job, KNOLL_ERROR_INPUT, name);
+    }
+    uint8_t *data = ALLOC(job, uint8_t, size + 1);
+    bool whole = data && fread(data, 1, size, file) == size;
+    fclose(file);
+    if (!whole) {
+        memory_free(data);
+        return job_fail(job, KNOLL_ERROR_INPUT, "%s: could not be read to its end", name);
+    }
+    *contents = (bytes){data, size};
+    return true;
+}
+
+bool file_write(job *job, const char *name, const void *data, size_t size) {
+    FILE *file = fopen(name, "wbe");
+    if (!file) {
+        return file_fail(job, KNOLL_ERROR_OUTPUT, name);
+    }
+    bool written = fwrite(data, 1, size, file) == size || file_fail(job, KNOLL_ERROR_OUTPUT, name);
+    return (fclose(file) == 0 || file_fail(job, KNOLL_ERROR_OUTPUT, name)) && written;
+}
+
+bool folder_create(job *job, const char *name) {
+    if (path_is_folder(name)) {
+        return true;
+    }
+    path partial = path_format("%s/", name);
+    for (char *slash = strchr(partial.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(partial.text, 0777) != 0 && errno != EEXIST) {
+            return file_fail(job, KNOLL_ERROR_OUTPUT, name);
+        }
+        *slash = '/';
+    }
+    return path_is_folder(name) ||
+           job_fail(job, KNOLL_ERROR_OUTPUT, "%s: is not a folder; choose another name", name);
+}
+
+static int remove_entry(const char *name, const struct stat *, int, struct FTW *) {
+    remove(name);
+    return 0;
+}
+
+void folder_remove(const char *name) {
+    nftw(name, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,122 @@
+// One float and two integer types that are SIMD vectors on CPUs and plain scalars in OpenCL.
+//
+// Arithmetic, shifts and comparisons are C's operators, and scalars spread over the lanes.
+// A comparison gives a vmask whose true value differs by target: combine masks with & and |,
+// invert with `== 0`, consume with choose_* or any_lane, and never use one as a number.
+#pragma once
+
+#include "kernels/types.h"
+
+#ifdef KNOLL_OPENCL
+
+#define LANES 1
+#define LANE_FUNCTION static inline
+#define LANE_TYPE(type, name) typedef type name
+#define LANE(vector, lane) (vector)
+#define CONVERT(vector, type) ((type)(vector))
+
+#else
+
+#if defined(__AVX512F__)
+#define LANES 16
+#elif defined(__AVX2__)
+#define LANES 8
+#else
+#define LANES 4
+#endif
+#define LANE_FUNCTION static inline __attribute__((always_inline, unused))
+#define LANE_TYPE(type, name) typedef type name __attribute__((ext_vector_type(LANES)))
+#define LANE(vector, lane) (vector)[lane]
+#define CONVERT(vector, type) __builtin_convertvector(vector, type)
+
+#endif
+
+LANE_TYPE(float, vf);
+LANE_TYPE(int32_t, vi);
+LANE_TYPE(uint32_t, vu); // wraps on overflow; cast to and from vi
+LANE_TYPE(uint16_t, vu16);
+LANE_TYPE(uint8_t, vu8);
+typedef vi vmask;
+
+// clang-format off
+#ifdef KNOLL_OPENCL
+
+#define LANE_MEMORY(suffix, type, stored, wide) \
+    LANE_FUNCTION wide load_##suffix(GLOBAL const type *from) { return (wide)*from; } \
+    LANE_FUNCTION void store_##suffix(GLOBAL type *to, wide value) { *to = (type)value; }
+
+LANE_FUNCTION vi float_bits(vf value) { return as_int(value); }
+LANE_FUNCTION vf bits_float(vi bits) { return as_float(bits); }
+LANE_FUNCTION vi choose_i(vmask mask, vi yes, vi no) { return mask ? yes : no; }
+LANE_FUNCTION bool any_lane(vmask mask) { return mask != 0; }
+LANE_FUNCTION vf sqrt_f(vf value) { return sqrt(value); }
+LANE_FUNCTION vf floor_f(vf value) { return floor(value); }
+LANE_FUNCTION vf round_f(vf value) { return rint(value); }
+LANE_FUNCTION vi lane_index(void) { return 0; }
+
+#else
+
+#define LANE_MEMORY(suffix, type, stored, wide) \
+    LANE_FUNCTION wide load_##suffix(const type *from) { \
+        stored value; \
+        __builtin_memcpy(&value, from, sizeof value); \
+        return CONVERT(value, wide); \
+    } \
+    LANE_FUNCTION void store_##suffix(type *to, wide value) { /* NOLINT(bugprone-macro-parentheses) */ \
+        stored narrow = CONVERT(value, stored); \
+        __builtin_memcpy(to, &narrow, sizeof narrow); \
+    }
+
+LANE_FUNCTION vi float_bits(vf value) { return (vi)value; }
+LANE_FUNCTION vf bits_float(vi bits) { return (vf)bits; }
+LANE_FUNCTION vi choose_i(vmask mask, vi yes, vi no) { return ((mask >> 31) & yes) | (~(mask >> 31) & no); }
+LANE_FUNCTION bool any_lane(vmask mask) { return __builtin_reduce_or(mask >> 31) != 0; }
+LANE_FUNCTION vf sqrt_f(vf value) { return __builtin_elementwise_sqrt(value); }
+LANE_FUNCTION vf floor_f(vf value) { return __builtin_elementwise_floor(value); }
+LANE_FUNCTION vf round_f(vf value) { return __builtin_elementwise_roundeven(value); } // halves go to even
+LANE_FUNCTION vi lane_index(void) {
+    vi index = 0;
+    for (int lane = 0; lane < LANES; lane++) { index[lane] = lane; }
+    return index;
+}
+
+#endif
+
+// load_* and store_* move consecutive values, at any alignment. Narrow stores keep the low bits.
+// gather_* and scatter_* take an index a lane.
+#define LANE_ACCESS(suffix, type, stored, wide) \
+    LANE_MEMORY(suffix, type, stored, wide) \
+    LANE_FUNCTION wide gather_##suffix(GLOBAL const type *base, vi index) { \
+        wide value = 0; \
+        for (int lane = 0; lane < LANES; lane++) { LANE(value, lane) = base[LANE(index, lane)]; } \
+        return value; \
+    } \
+    LANE_FUNCTION void scatter_##suffix(GLOBAL type *base, vi index, wide value) { /* NOLINT(bugprone-macro-parentheses) */ \
+        for (int lane = 0; lane < LANES; lane++) { base[LANE(index, lane)] = (type)LANE(value, lane); } \
+    }
+
+LANE_ACCESS(f32, float, vf, vf)
+LANE_ACCESS(i32, int32_t, vi, vi)
+LANE_ACCESS(u32, uint32_t, vu, vu)
+LANE_ACCESS(u16, uint16_t, vu16, vi)
+LANE_ACCESS(u8, uint8_t, vu8, vi)
+
+LANE_FUNCTION vf to_float(vi value) { return CONVERT(value, vf); }
+LANE_FUNCTION vi to_int(vf value) { return CONVERT(value, vi); } // towards zero; must be in range
+
+LANE_FUNCTION vf choose_f(vmask mask, vf yes, vf no) { return bits_float(choose_i(mask, float_bits(yes), float_bits(no))); }
+LANE_FUNCTION bool all_lanes(vmask mask) { return !any_lane(mask == 0); }
+
+// With a NaN on either side, min_f and max_f give `b`; so clamp_f turns a NaN into `low`.
+LANE_FUNCTION vf min_f(vf a, vf b) { return choose_f(a < b, a, b); }
+LANE_FUNCTION vf max_f(vf a, vf b) { return choose_f(a > b, a, b); }
+LANE_FUNCTION vf clamp_f(vf value, vf low, vf high) { return min_f(max_f(value, low), high); }
+LANE_FUNCTION vf saturate_f(vf value) { return clamp_f(value, 0.0f, 1.0f); }
+LANE_FUNCTION vf abs_f(vf value) { return bits_float(float_bits(value) & 0x7fffffff); }
+LANE_FUNCTION vf mix_f(vf a, vf b, vf share_of_b) { return a + (b - a) * share_of_b; }
+
+LANE_FUNCTION vi min_i(vi a, vi b) { return choose_i(a < b, a, b); }
+LANE_FUNCTION vi max_i(vi a, vi b) { return choose_i(a > b, a, b); }
+LANE_FUNCTION vi clamp_i(vi value, vi low, vi high) { return min_i(max_i(value, low), high); }
+LANE_FUNCTION vi abs_i(vi value) { return max_i(value, -value); }
+// clang-format on

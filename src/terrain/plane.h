@@ -1,0 +1,27 @@
+// A whole-map grid of values. It is reached only by rectangles, so that stages work tile by tile
+// and do not depend on where the values are kept.
+#pragma once
+
+#include "base/job.h"
+
+typedef struct plane {
+    int width, height;
+    size_t element_size;
+    uint8_t *values; // private to plane.c
+} plane;
+
+// All zeros. plane_free also takes a zeroed or failed plane.
+bool plane_create(job *job, plane *plane, int width, int height, size_t element_size);
+void plane_free(plane *plane);
+
+// Strides count elements. Any threads may read at once, and write areas that do not overlap.
+
+// `area` may reach outside the plane, where the nearest edge value repeats.
+void plane_read(const plane *plane, rect area, void *values, size_t stride);
+
+// The part of `area` that is outside the plane is dropped.
+void plane_write(plane *plane, rect area, const void *values, size_t stride);
+
+// Square tiles in rows from the north-west; the last of a row or column may be smaller.
+int tile_count(int width, int height, int side);
+rect tile_area(int width, int height, int side, int index);
