@@ -2,3 +2,4 @@
 #pragma once
 
 #include "knoll/common.h"
+#include "knoll/heightmap.h"
