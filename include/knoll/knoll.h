@@ -2,4 +2,5 @@
 #pragma once
 
 #include "knoll/common.h"
+#include "knoll/compress.h"
 #include "knoll/heightmap.h"
