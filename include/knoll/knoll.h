@@ -4,3 +4,4 @@
 #include "knoll/common.h"
 #include "knoll/compress.h"
 #include "knoll/heightmap.h"
+#include "knoll/masks.h"
