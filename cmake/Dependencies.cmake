@@ -6,6 +6,7 @@ pkg_check_modules(linked REQUIRED IMPORTED_TARGET
   libdeflate
   libpng
   libsodium
+  libturbojpeg
   libuv
   libwebsockets
   libxxhash
@@ -29,3 +30,5 @@ function(knoll_on_demand package library macro)
 endfunction()
 
 knoll_on_demand(gdal gdal GDAL_SONAME)
+knoll_on_demand(libtiff-4 tiff TIFF_SONAME)
+knoll_on_demand(OpenEXR OpenEXRCore OPENEXR_SONAME)
