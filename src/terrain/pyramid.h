@@ -28,7 +28,7 @@ typedef struct pyramid {
 // Long cells are halved later than short ones, so the levels tend to square cells.
 bool pyramid_grow(job *job, pyramid *pyramid, double cell_m);
 
-// Also takes a zeroed pyramid.
+// Frees the added levels. This and pyramid_grow do nothing to a zeroed pyramid.
 void pyramid_free(pyramid *pyramid);
 
 // The finest level whose cells are at least this large, or else the last.

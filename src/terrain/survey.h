@@ -20,6 +20,12 @@ extern const char *const voids_names[];
 // the result. Fitting it again, to any terrain, changes nothing.
 knoll_mask_settings mask_settings_fit(knoll_mask_settings settings, const heightfield *field);
 
+// survey_make does this too; call it earlier to refuse bad settings before a long read.
+bool mask_settings_check(job *job, const knoll_mask_settings *settings);
+
+// `wanted`, and the masks that those are made from.
+uint32_t masks_needed_for(uint32_t wanted);
+
 typedef struct survey_desc {
     const heightfield *field; // must outlive the survey
     bool has_nodata;          // whether `field` holds a NaN
@@ -32,15 +38,16 @@ typedef struct survey_desc {
 // Read-only once made, for any threads.
 typedef struct survey {
     knoll_mask_settings settings; // fitted
+    uint32_t wanted;              // with the masks that those are made from
     float sea_level_m;            // -INFINITY with no sea
 
     // The field with no NaN: the heights that a world stores. Holes are patched here too; they
     // are where the original field is NaN.
     heightfield ground;
-    bool owns_ground;
+    bool owns_ground, has_holes;
 
     pyramid heights_m;
-    pyramid area_m2; // upstream area; no levels unless flow or gullies are wanted
+    pyramid area_m2; // upstream area, 0 in holes; no levels unless flow or gullies are wanted
     pyramid shore_m; // no levels unless the shore is wanted and there is a sea
     plane filled_m;  // pits filled; NaN in holes
 } survey;
@@ -50,3 +57,6 @@ typedef struct survey {
 //     ON_EXIT(survey_free) survey survey = {0};
 bool survey_make(job *job, const survey_desc *desc, survey *survey);
 void survey_free(survey *survey);
+
+// The smallest cells on which a mask's stencil spans its radius; 0 if it has no radius.
+double survey_cell_m(const survey *survey, mask_id mask);

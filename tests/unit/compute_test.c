@@ -1,5 +1,5 @@
+#include "kernels/relief.h"
 #include "kernels/run/compute.h"
-#include "kernels/slope.h"
 #include "support/test.h"
 
 #include <string.h>
@@ -12,8 +12,9 @@ static bool ramp(compute_device *device, void *context) {
     }
     compute_queue *queue = compute_queue_of(device, 0);
     compute_upload(queue, heights, heights.size);
-    compute_launch(queue,
-                   &(kernel_launch){&kernel_slope, &(slope_params){18, 16, 2, 2}, 16, 1, {heights, slopes}});
+    compute_launch(
+        queue,
+        &(kernel_launch){&kernel_gradient, &(gradient_params){{18, 19}, 1, 0.25f}, 16, 1, {heights, slopes}});
     bool done = compute_download(queue, slopes, slopes.size);
     memcpy(context, slopes.host, slopes.size);
     return done;

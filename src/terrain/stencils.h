@@ -1,0 +1,12 @@
+// Fits the stencils of kernels/relief.h to a radius in metres and to a level's cells.
+// Each is at least one cell wide, and at most as wide as its kernel allows.
+#pragma once
+
+#include "kernels/relief.h"
+#include "terrain/pyramid.h"
+
+curvature_params curvature_stencil(const pyramid_level *level, double radius_m, stencil_layout layout);
+horizon_params horizon_stencil(const pyramid_level *level, double radius_m, stencil_layout layout);
+
+// The apron that horizon_stencil needs.
+int horizon_apron(const pyramid_level *level, double radius_m);

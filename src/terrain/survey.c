@@ -1,0 +1,221 @@
+#include "terrain/survey.h"
+
+#include "base/parallel.h"
+#include "kernels/relief.h"
+#include "terrain/flow.h"
+#include "terrain/sea.h"
+
+#include <math.h>
+
+// The defaults, in cells: as fine as each mask can be without showing the heights' rounding.
+enum { CURVATURE_CELLS = 2, CAVITY_CELLS = 6, OCCLUSION_CELLS = 48, GULLY_AREA_CELLS = 100 };
+
+enum { TILE_SIDE = 64, RIM_APRON = 2, RIM_SIDE = TILE_SIDE + 2 * RIM_APRON };
+
+const char *const flow_method_names[] = {"auto", "d8", "mfd", NULL};
+const char *const voids_names[] = {"auto", "fill", "sea", "holes", NULL};
+
+static double given_or(double given, double fitted, double most) {
+    return given != 0.0 ? given : MIN(fitted, most);
+}
+
+knoll_mask_settings mask_settings_fit(knoll_mask_settings settings, const heightfield *field) {
+    double cell_m2 = field->cell_x_m * field->cell_z_m;
+    double cell_m = sqrt(cell_m2);
+    knoll_voids voids = settings.voids == KNOLL_VOIDS_AUTO ? KNOLL_VOIDS_FILL : settings.voids;
+    return (knoll_mask_settings){
+        .curvature_radius_m =
+            given_or(settings.curvature_radius_m, CURVATURE_CELLS * cell_m, MASK_MAX_RADIUS_M),
+        .cavity_radius_m = given_or(settings.cavity_radius_m, CAVITY_CELLS * cell_m, MASK_MAX_RADIUS_M),
+        .occlusion_radius_m =
+            given_or(settings.occlusion_radius_m, OCCLUSION_CELLS * cell_m, MASK_MAX_RADIUS_M),
+        .gully_area_m2 = given_or(settings.gully_area_m2, GULLY_AREA_CELLS * cell_m2, MASK_MAX_AREA_M2),
+        .flow = settings.flow == KNOLL_FLOW_AUTO ? KNOLL_FLOW_MFD : settings.flow,
+        .voids = voids,
+        .has_sea = settings.has_sea || voids == KNOLL_VOIDS_SEA,
+        .sea_level_m = settings.has_sea ? settings.sea_level_m : 0.0,
+    };
+}
+
+bool mask_settings_check(job *job, const knoll_mask_settings *settings) {
+    const struct {
+        const char *name;
+        double value, low, high;
+    } numbers[] = {
+        {"curvature_radius_m", settings->curvature_radius_m, 0, MASK_MAX_RADIUS_M},
+        {"cavity_radius_m", settings->cavity_radius_m, 0, MASK_MAX_RADIUS_M},
+        {"occlusion_radius_m", settings->occlusion_radius_m, 0, MASK_MAX_RADIUS_M},
+        {"gully_area_m2", settings->gully_area_m2, 0, MASK_MAX_AREA_M2},
+        {"sea_level_m", settings->sea_level_m, -MASK_MAX_SEA_LEVEL_M, MASK_MAX_SEA_LEVEL_M},
+        {"flow", settings->flow, KNOLL_FLOW_AUTO, KNOLL_FLOW_MFD},
+        {"voids", settings->voids, KNOLL_VOIDS_AUTO, KNOLL_VOIDS_HOLES},
+    };
+    for (int i = 0; i < COUNT_OF(numbers); i++) {
+        if (!(numbers[i].value >= numbers[i].low && numbers[i].value <= numbers[i].high)) {
+            return job_fail(job, KNOLL_ERROR_ARGUMENT, "the mask setting %s is %g; it must be from %g to %g",
+                            numbers[i].name, numbers[i].value, numbers[i].low, numbers[i].high);
+        }
+    }
+    return true;
+}
+
+uint32_t masks_needed_for(uint32_t wanted) {
+    static const uint32_t made_from[MASK_COUNT] = {
+        [MASK_ASPECT] = MASK_BIT(MASK_SLOPE),
+        [MASK_GULLY] = MASK_BIT(MASK_SLOPE) | MASK_BIT(MASK_FLOW),
+        [MASK_DEPTH] = MASK_BIT(MASK_HEIGHT),
+        [MASK_SHORE] = MASK_BIT(MASK_HEIGHT),
+    };
+    uint32_t needed = wanted & ALL_MASKS;
+    for (int mask = 0; mask < MASK_COUNT; mask++) {
+        needed |= wanted & MASK_BIT(mask) ? made_from[mask] : 0;
+    }
+    return needed;
+}
+
+// Where the ground would be at a void if the slopes beside it ran on; NaN if there are none.
+static float continued_height(const float *void_cell) {
+    static const int directions[] = {-1, 1, -RIM_SIDE, RIM_SIDE};
+    float sum = 0.0f;
+    int count = 0;
+    for (int i = 0; i < COUNT_OF(directions); i++) {
+        float height = 2.0f * void_cell[directions[i]] - void_cell[2 * directions[i]];
+        sum += isnan(height) ? 0.0f : height;
+        count += !isnan(height);
+    }
+    return count > 0 ? sum / (float)count : NAN;
+}
+
+typedef struct ground_copy {
+    const plane *from;
+    plane *to;
+    bool continues_rims; // so that the slope beside a hole is one-sided, as at the map's edge
+} ground_copy;
+
+static bool copy_ground_tile(void *context, int index, int) {
+    const ground_copy *copy = context;
+    rect area = tile_area(copy->to->width, copy->to->height, TILE_SIDE, index);
+    float around[RIM_SIDE * RIM_SIDE];
+    float heights[TILE_SIDE * TILE_SIDE];
+    plane_read(copy->from, (rect){area.x - RIM_APRON, area.y - RIM_APRON, RIM_SIDE, RIM_SIDE}, around,
+               RIM_SIDE);
+    for (int y = 0; y < area.height; y++) {
+        for (int x = 0; x < area.width; x++) {
+            const float *cell = &around[(y + RIM_APRON) * RIM_SIDE + x + RIM_APRON];
+            heights[y * TILE_SIDE + x] =
+                isnan(*cell) && copy->continues_rims ? continued_height(cell) : *cell;
+        }
+    }
+    plane_write(copy->to, area, heights, TILE_SIDE);
+    return true;
+}
+
+static bool patch_voids(job *job, const plane *heights, survey *survey) {
+    ground_copy copy = {heights, &survey->ground.metres, survey->settings.voids == KNOLL_VOIDS_HOLES};
+    int tiles = tile_count(heights->width, heights->height, TILE_SIDE);
+    survey->owns_ground = true;
+    if (!plane_create(job, copy.to, heights->width, heights->height, sizeof(float)) ||
+        !job_stage(job, "nodata", tiles) || !parallel_for(job, tiles, copy_ground_tile, &copy)) {
+        return false;
+    }
+    return survey->settings.voids == KNOLL_VOIDS_SEA ? nodata_flood(job, &survey->ground, survey->sea_level_m)
+                                                     : nodata_fill(job, &survey->ground);
+}
+
+// A NaN would spread through a pyramid.
+static bool zero_holes_tile(void *context, int index, int) {
+    plane *values = context;
+    rect area = tile_area(values->width, values->height, TILE_SIDE, index);
+    float tile[TILE_SIDE * TILE_SIDE];
+    plane_read(values, (rect){area.x, area.y, TILE_SIDE, TILE_SIDE}, tile, TILE_SIDE);
+    for (int i = 0; i < COUNT_OF(tile); i++) {
+        tile[i] = isnan(tile[i]) ? 0.0f : tile[i];
+    }
+    plane_write(values, area, tile, TILE_SIDE);
+    return true;
+}
+
+// Returns the first level's plane, for the caller to create.
+static plane *start_pyramid(pyramid *pyramid, pyramid_edge edge, const heightfield *ground) {
+    pyramid->edge = edge;
+    pyramid->level_count = 1;
+    pyramid->levels[0] = (pyramid_level){.cell_x_m = ground->cell_x_m, .cell_z_m = ground->cell_z_m};
+    return &pyramid->levels[0].values;
+}
+
+static bool survey_water(job *job, const survey_desc *desc, survey *survey) {
+    const heightfield *land = survey->has_holes ? desc->field : &survey->ground;
+    flow_desc flow = flow_defaults();
+    flow.routing = survey->settings.flow == KNOLL_FLOW_D8 ? FLOW_D8 : FLOW_MFD;
+    flow.sea_level_m = survey->sea_level_m;
+    plane *filled = desc->wants_filled ? &survey->filled_m : NULL;
+    plane *area =
+        survey->wanted & MASK_BIT(MASK_FLOW) ? start_pyramid(&survey->area_m2, EDGE_REPEATS, land) : NULL;
+    if ((filled || area) && !flow_compute(job, land, &flow, filled, area)) {
+        return false;
+    }
+    if (area && survey->has_holes &&
+        !parallel_for(job, tile_count(area->width, area->height, TILE_SIDE), zero_holes_tile, area)) {
+        return false;
+    }
+    if (!survey->settings.has_sea || !(survey->wanted & MASK_BIT(MASK_SHORE))) {
+        return true;
+    }
+    return sea_distance(job, land, survey->sea_level_m, start_pyramid(&survey->shore_m, EDGE_REPEATS, land));
+}
+
+double survey_cell_m(const survey *survey, mask_id mask) {
+    switch (mask) {
+    case MASK_CURVATURE:
+        return survey->settings.curvature_radius_m / CURVATURE_MAX_RADIUS_CELLS;
+    case MASK_CAVITY:
+        return survey->settings.cavity_radius_m / CURVATURE_MAX_RADIUS_CELLS;
+    case MASK_OCCLUSION:
+        return survey->settings.occlusion_radius_m / HORIZON_MAX_RADIUS_CELLS;
+    default:
+        return 0.0;
+    }
+}
+
+static bool grow_pyramids(job *job, const survey_desc *desc, survey *survey) {
+    double grid_cell_m = desc->only_own_samples ? 0.0 : INFINITY;
+    double height_cell_m = grid_cell_m;
+    for (int mask = 0; mask < MASK_COUNT; mask++) {
+        if (survey->wanted & MASK_BIT(mask)) {
+            height_cell_m = MAX(height_cell_m, survey_cell_m(survey, mask));
+        }
+    }
+    return pyramid_grow(job, &survey->heights_m, height_cell_m) &&
+           pyramid_grow(job, &survey->area_m2, grid_cell_m) &&
+           pyramid_grow(job, &survey->shore_m, grid_cell_m);
+}
+
+bool survey_make(job *job, const survey_desc *desc, survey *survey) {
+    knoll_mask_settings settings = mask_settings_fit(desc->settings, desc->field);
+    *survey = (struct survey){
+        .settings = settings,
+        .wanted = masks_needed_for(desc->wanted),
+        .sea_level_m = settings.has_sea ? (float)settings.sea_level_m : -INFINITY,
+        .ground = *desc->field,
+        .has_holes = desc->has_nodata && settings.voids == KNOLL_VOIDS_HOLES,
+    };
+    if (!mask_settings_check(job, &desc->settings) ||
+        (desc->has_nodata && !patch_voids(job, &desc->field->metres, survey))) {
+        return false;
+    }
+    *start_pyramid(&survey->heights_m, EDGE_CONTINUES, &survey->ground) = survey->ground.metres;
+    return survey_water(job, desc, survey) && grow_pyramids(job, desc, survey);
+}
+
+void survey_free(survey *survey) {
+    pyramid_free(&survey->heights_m);
+    pyramid_free(&survey->area_m2);
+    pyramid_free(&survey->shore_m);
+    plane_free(&survey->area_m2.levels[0].values);
+    plane_free(&survey->shore_m.levels[0].values);
+    plane_free(&survey->filled_m);
+    if (survey->owns_ground) {
+        plane_free(&survey->ground.metres);
+    }
+    *survey = (struct survey){0};
+}
