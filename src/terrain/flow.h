@@ -27,6 +27,7 @@ bool flow_compute(job *job, const heightfield *ground, const flow_desc *desc, pl
 
 // A window of the map, in memory. Arrays are width * height, in rows from the north.
 typedef struct flow_window {
+    int x, y; // in cells of its world, so that windows agree about the way across a flat
     int width, height;
     double cell_x_m, cell_z_m;
     const float *heights_m;

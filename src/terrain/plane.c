@@ -15,6 +15,10 @@ void plane_free(plane *plane) {
     *plane = (struct plane){0};
 }
 
+plane plane_over(const void *values, int width, int height, size_t element_size) {
+    return (plane){width, height, element_size, (uint8_t *)values};
+}
+
 static uint8_t *element_at(const plane *plane, int x, int y) {
     return plane->values + ((size_t)y * (size_t)plane->width + (size_t)x) * plane->element_size;
 }

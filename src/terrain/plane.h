@@ -14,6 +14,9 @@ typedef struct plane {
 bool plane_create(job *job, plane *plane, int width, int height, size_t element_size);
 void plane_free(plane *plane);
 
+// A plane over the caller's array, which is only written if the plane is. Do not free it.
+plane plane_over(const void *values, int width, int height, size_t element_size);
+
 // Strides count elements. Any threads may read at once, and write areas that do not overlap.
 
 // `area` may reach outside the plane, where the nearest edge value repeats.
@@ -25,3 +28,8 @@ void plane_write(plane *plane, rect area, const void *values, size_t stride);
 // Square tiles in rows from the north-west; the last of a row or column may be smaller.
 int tile_count(int width, int height, int side);
 rect tile_area(int width, int height, int side, int index);
+
+// An area with an apron of `cells` all round.
+static inline rect rect_grown(rect area, int cells) {
+    return (rect){area.x - cells, area.y - cells, area.width + 2 * cells, area.height + 2 * cells};
+}

@@ -1,0 +1,136 @@
+#include "terrain/flow/frontier.h"
+
+#include "base/parallel.h"
+
+#include <string.h>
+
+typedef struct deferred_cells {
+    _Alignas(64) cell_place *cells; // workers do not share a cache line
+    size_t count;
+} deferred_cells;
+
+typedef struct window_cells {
+    int window;
+    size_t first, count;
+} window_cells;
+
+typedef struct frontier {
+    const drainage *map;
+    frontier_task *task;
+    void *context;
+    deferred_cells *deferred; // one a worker
+    int round;
+    int shift; // of this round's windows, to the north and west
+    int windows_across, window_count;
+    size_t *window_ends;
+    cell_place *cells; // by window
+    window_cells *visits;
+    int visit_count;
+} frontier;
+
+// A guess, for the progress bar.
+enum { VISITS_A_TILE = 5 };
+
+void frontier_defer(const frontier_visit *visit, int cell) {
+    const drainage *map = visit->map;
+    deferred_cells *list = visit->deferred;
+    int x = visit->area.x + cell % map->stride - DRAINAGE_APRON;
+    int y = visit->area.y + cell / map->stride - DRAINAGE_APRON;
+    if (x > 0 && y > 0 && x < map->width - 1 && y < map->height - 1 &&
+        RESERVE(map->job, list->cells, list->count + 1)) {
+        list->cells[list->count++] = (cell_place){x, y};
+    }
+}
+
+static int window_of(const frontier *front, cell_place place) {
+    int side = front->map->side;
+    return (place.y + front->shift) / side * front->windows_across + (place.x + front->shift) / side;
+}
+
+// A counting sort. In four rounds each cell is off the rims at least twice.
+static bool plan_round(frontier *front) {
+    const drainage *map = front->map;
+    static const int quarters[] = {0, 2, 1, 3};
+    front->shift = quarters[++front->round % COUNT_OF(quarters)] * map->side / 4;
+    memset(front->window_ends, 0, front->window_count * sizeof *front->window_ends);
+    for (int worker = 0; worker < map->job->run.threads; worker++) {
+        for (size_t i = 0; i < front->deferred[worker].count; i++) {
+            front->window_ends[window_of(front, front->deferred[worker].cells[i])]++;
+        }
+    }
+    size_t total = 0;
+    front->visit_count = 0;
+    for (int window = 0; window < front->window_count; window++) {
+        size_t count = front->window_ends[window];
+        if (count > 0) {
+            front->visits[front->visit_count++] = (window_cells){window, total, count};
+        }
+        front->window_ends[window] = total;
+        total += count;
+    }
+    if (!RESERVE(map->job, front->cells, total)) {
+        return false;
+    }
+    for (int worker = 0; worker < map->job->run.threads; worker++) {
+        deferred_cells *list = &front->deferred[worker];
+        for (size_t i = 0; i < list->count; i++) {
+            front->cells[front->window_ends[window_of(front, list->cells[i])]++] = list->cells[i];
+        }
+        list->count = 0;
+    }
+    return true;
+}
+
+// The quarters of a tile that hold the cells and those next to them, within the window.
+static rect surroundings(const frontier *front, window_cells visit) {
+    const drainage *map = front->map;
+    const cell_place *cells = front->cells + visit.first;
+    cell_place low = cells[0];
+    cell_place high = cells[0];
+    for (size_t i = 1; i < visit.count; i++) {
+        low = (cell_place){MIN(low.x, cells[i].x), MIN(low.y, cells[i].y)};
+        high = (cell_place){MAX(high.x, cells[i].x), MAX(high.y, cells[i].y)};
+    }
+    int quarter = map->side / 4;
+    int window_x = visit.window % front->windows_across * map->side - front->shift;
+    int window_y = visit.window / front->windows_across * map->side - front->shift;
+    int left = MAX((low.x / quarter - 1) * quarter, MAX(window_x, 0));
+    int top = MAX((low.y / quarter - 1) * quarter, MAX(window_y, 0));
+    int right = MIN((high.x / quarter + 2) * quarter, MIN(window_x + map->side, map->width));
+    int bottom = MIN((high.y / quarter + 2) * quarter, MIN(window_y + map->side, map->height));
+    return (rect){left, top, right - left, bottom - top};
+}
+
+static bool run_visit(void *context, int index, int worker) {
+    const frontier *front = context;
+    frontier_visit visit = {front->map, .round = front->round, worker, .deferred = &front->deferred[worker]};
+    if (front->round == 0) {
+        visit.area = drainage_tile(front->map, index);
+    } else {
+        visit.area = surroundings(front, front->visits[index]);
+        visit.cells = front->cells + front->visits[index].first;
+        visit.cell_count = (int)front->visits[index].count;
+    }
+    return front->task(front->context, &visit);
+}
+
+bool frontier_run(const drainage *map, const char *stage, frontier_task *task, void *context) {
+    job *job = map->job;
+    frontier front = {map, task, context, .windows_across = map->tiles_across + 1,
+                      .visit_count = map->tile_count};
+    front.window_count = front.windows_across * (map->tile_count / map->tiles_across + 1);
+    SCOPED deferred_cells *deferred = front.deferred = ALLOC(job, deferred_cells, job->run.threads);
+    SCOPED size_t *window_ends = front.window_ends = ALLOC(job, size_t, front.window_count);
+    SCOPED window_cells *visits = front.visits = ALLOC(job, window_cells, front.window_count);
+
+    bool going = job_stage(job, stage, (uint64_t)VISITS_A_TILE * map->tile_count);
+    while (going && front.visit_count > 0) {
+        going = parallel_for(job, front.visit_count, run_visit, &front) && plan_round(&front);
+    }
+
+    for (int worker = 0; deferred && worker < job->run.threads; worker++) {
+        memory_free(deferred[worker].cells);
+    }
+    memory_free(front.cells);
+    return going;
+}
