@@ -5,3 +5,4 @@
 #include "knoll/compress.h"
 #include "knoll/heightmap.h"
 #include "knoll/masks.h"
+#include "knoll/serve.h"

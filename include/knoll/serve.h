@@ -1,0 +1,33 @@
+// Serves a baked world to browsers, and keeps what people do to it.
+#pragma once
+
+#include "knoll/common.h"
+
+typedef struct knoll_serve_desc {
+    const char *world; // the folder that a bake wrote
+    int port;          // 0: any free one; KNOLL_PORT_USUAL: 8080, or any free one if that is taken
+
+    knoll_run_desc run; // its memory limit and notes apply
+} knoll_serve_desc;
+
+enum { KNOLL_PORT_USUAL = -1 };
+
+typedef struct knoll_server knoll_server;
+
+KNOLL_API knoll_serve_desc knoll_serve_defaults(void);
+
+// The server is listening when this returns, and answers once it runs. NULL on failure.
+// libwebsockets makes the process ignore SIGPIPE.
+KNOLL_API knoll_server *knoll_server_open(const knoll_serve_desc *desc, knoll_error *error);
+
+// Where to point a browser. It lasts as long as the server.
+KNOLL_API const char *knoll_server_url(const knoll_server *server);
+
+// Serves on the calling thread until knoll_server_stop.
+KNOLL_API void knoll_server_run(knoll_server *server);
+
+// Safe on any thread, and in a signal handler.
+KNOLL_API void knoll_server_stop(knoll_server *server);
+
+// Frees the server, whether or not it ran. NULL is allowed.
+KNOLL_API void knoll_server_close(knoll_server *server);

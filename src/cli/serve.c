@@ -1,0 +1,74 @@
+#include "cli/serve.h"
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/options.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+static knoll_server *_Atomic running;
+
+static void stop_running(int) {
+    knoll_server_stop(running);
+}
+
+static void handle_interrupts(void (*handler)(int)) {
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static void print_note(void *, knoll_note_kind kind, const char *text) {
+    fprintf(stderr, "knoll: %s%s\n", kind == KNOLL_NOTE_WARNING ? "warning: " : "", text);
+}
+
+// The usual soft limit of 1,024 descriptors is below the server's own limit on connections.
+static void allow_many_connections(void) {
+    enum { ENOUGH_FILES = 16384 };
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = MIN(files.rlim_max, ENOUGH_FILES);
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+int serve_until_interrupted(const knoll_serve_desc *desc) {
+    knoll_serve_desc noting = *desc;
+    noting.run = (knoll_run_desc){.memory_bytes = desc->run.memory_bytes, .note = print_note};
+    allow_many_connections();
+
+    knoll_error error;
+    running = knoll_server_open(&noting, &error);
+    if (!running) {
+        return console_report(&error);
+    }
+    handle_interrupts(stop_running);
+    puts(knoll_server_url(running));
+    fflush(stdout);
+    knoll_server_run(running);
+    handle_interrupts(SIG_DFL);
+    knoll_server_close(running);
+    return EXIT_SUCCESS;
+}
+
+int command_serve(int argc, char **argv) {
+    knoll_serve_desc desc = knoll_serve_defaults();
+    cli_parser parser = {
+        .usage = "serve WORLD",
+        .about = "Shows a baked world in the browser. The first line on stdout is its URL.",
+        .min_operands = 1,
+        .max_operands = 1,
+    };
+    cli_add(&parser, (cli_option){.name = "port",
+                                  .value = "N",
+                                  .help = "0 picks a free one (default: 8080 if it is free)",
+                                  .parse = option_integer,
+                                  .target = &desc.port,
+                                  .high = UINT16_MAX});
+    cli_parse(&parser, argc, argv);
+    desc.world = parser.operands[0];
+    return serve_until_interrupted(&desc);
+}
