@@ -41,7 +41,7 @@ def terraced(side, seed=2):
     random = np.random.default_rng(seed)
     heights = np.full((side, side), 400, np.float32)
     for wavelength in (1201, 509, 211, 89, 37):
-        heights += _noise(side, wavelength, random) * (wavelength / 14)
+        heights += _noise(side, wavelength, random) * (wavelength / 40)
     return np.rint(heights).astype(np.int16)
 
 

@@ -60,12 +60,12 @@ KERNEL(find_flats) {
     store_u8(CELLS(uint8_t, 1), choose_i(flat, 1, 0));
 }
 
-// Water takes the cheapest way over a flat. Even costs would give straight rays, so they vary:
-// smoothly for bends, from cell to cell for branches, and with depth to follow a lake's old bed.
+// Water takes the cheapest way over a flat. Even costs would give straight rays. These are low
+// along the winding zero lines of noise, vary from cell to cell, and fall towards a lake's old bed.
 LANE_FUNCTION vi crossing_cost(vi x, vi y, vf depth_m) {
-    vf bends = noise_fractal(to_float(x) * (1.0f / 22), to_float(y) * (1.0f / 22), 2, 0.7f, 1u);
-    vf branches = hash_unit(hash_cell(x, y, 2u)) - 0.5f;
-    vf cost = exp2_f(2.8f + 4.0f * bends + 2.5f * branches - 0.25f * log2_f(1.0f + 8.0f * depth_m));
+    vf bends = noise_fractal(to_float(x) * (1.0f / 40), to_float(y) * (1.0f / 40), 2, 0.6f, 1u);
+    vf branches = hash_unit(hash_cell(x, y, 2u));
+    vf cost = 1.0f + (0.02f + abs_f(bends)) * branches * 2400.0f / (5.0f + log2_f(1.0f + 8.0f * depth_m));
     return to_int(clamp_f(cost + 0.5f, 1.0f, (float)FLAT_MAX_COST));
 }
 
