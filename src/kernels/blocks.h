@@ -8,6 +8,7 @@ enum {
     BLOCK_TEXELS = 16,
     BC4_BYTES = 8,
     BC7_BYTES = 16,
+    BC4_MAX_STARTS = 12,
     // A launch counts blocks in reading order, this many to its row, so no picture needs padding.
     BLOCKS_A_LAUNCH_ROW = 64,
 };
@@ -32,6 +33,6 @@ KERNEL_DECLARE(bc7);
 typedef struct bc4_params {
     block_source source;
     int32_t first_channel, channel_count;
-    int32_t refinements;
+    int32_t starts; // of the search, up to BC4_MAX_STARTS; 0 takes the extremes as they are
 } bc4_params;
 KERNEL_DECLARE(bc4);

@@ -1,0 +1,47 @@
+// BC7 by search: the default and best qualities.
+#include "kernels/bc7_search.h"
+#include "kernels/kernel.h"
+
+enum { DEFAULT_TRIALS = 10 };
+
+// clang-format off
+TABLE bc7_trial trials[] = {
+    {6, 0, 0}, {5, 0, 0}, {4, 0, 0}, {4, 0, 1}, {1, 0, 0}, {3, 0, 0}, {7, 0, 0}, {1, 1, 0}, {3, 1, 0}, {7, 1, 0},
+    // The best quality goes on.
+    {0, 0, 0}, {2, 0, 0}, {0, 1, 0}, {2, 1, 0}, {0, 2, 0}, {2, 2, 0}, {0, 3, 0}, {2, 3, 0},
+    {5, 1, 0}, {4, 1, 0}, {4, 1, 1}, {5, 2, 0}, {4, 2, 0}, {4, 2, 1}, {5, 3, 0}, {4, 3, 0}, {4, 3, 1},
+    {1, 2, 0}, {3, 2, 0}, {7, 2, 0}, {1, 3, 0}, {3, 3, 0}, {7, 3, 0}, {1, 4, 0}, {3, 4, 0}, {7, 4, 0},
+    {1, 5, 0}, {3, 5, 0}, {7, 5, 0}, {1, 6, 0}, {3, 6, 0}, {7, 6, 0}, {1, 7, 0}, {3, 7, 0}, {7, 7, 0},
+};
+// clang-format on
+
+KERNEL(bc7) {
+    block_run run;
+    if (!find_blocks(p->source, x, y, &run)) {
+        return;
+    }
+    bc7_goal goal;
+    load_goal(&run, BUFFER(const uint8_t, 0), &goal);
+    vu words[4];
+    pack_flat(&goal, words);
+    vf least = choose_f(goal.is_flat, 0.0f, 1e30f);
+
+    bc7_search search;
+    begin_search(&search);
+    bc7_block block = {0};
+    int count = p->thorough ? (int)(sizeof trials / sizeof trials[0]) : DEFAULT_TRIALS;
+#pragma nounroll
+    for (int i = 0; i < count; i++) {
+        vmask wanted = trial_suits(&goal, trials[i]) & (least > 0.0f);
+        if (any_lane(wanted)) {
+            fit_trial(&search, &goal, trials[i], p->thorough ? 3 : 1, &block);
+            vf error = squared_error(&goal, &block);
+            vmask better = wanted & (error < least);
+            least = choose_f(better, error, least);
+            if (any_lane(better)) {
+                pack_block(&block, better, words);
+            }
+        }
+    }
+    store_blocks(&run, BUFFER(uint32_t, 1), words, 4);
+}

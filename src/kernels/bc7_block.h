@@ -1,0 +1,219 @@
+// A whole BC7 block in one mode: fitting its lines, and packing them into 128 bits.
+#pragma once
+
+#include "kernels/bc7_line.h"
+
+// A stake that settles the parity, for a channel that must come out exactly 0 or 255.
+#define STAKE_EXACT 1e3f
+
+typedef struct bc7_goal {
+    block_channel texels[4];
+    vf stakes[4]; // how much each channel counts in the choice of parity
+    vmask is_flat, is_opaque;
+} bc7_goal;
+
+typedef struct bc7_block {
+    int mode;
+    bool swapped; // mode 4: the colour takes the finer indices
+    vi variant;   // the partition or the rotation
+    vi shape, anchors;
+    bc7_line lines[BC7_MAX_SUBSETS]; // with two planes, the second is the scalar's
+    vf indices[2][BLOCK_TEXELS];     // likewise
+    block_channel decoded[4];
+} bc7_block;
+
+// Returns the lanes whose alpha varies.
+LANE_FUNCTION vmask load_goal(const block_run *run, GLOBAL const uint8_t *rgba, bc7_goal *goal) {
+    vi texels[BLOCK_TEXELS];
+    load_blocks(run, rgba, 4, texels);
+    vi changes = 0;
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        changes |= texels[i] ^ texels[0];
+        for (int c = 0; c < 4; c++) {
+            goal->texels[c][i] = to_float(channel_of(texels[i], c));
+        }
+    }
+    vmask one_alpha = channel_of(changes, ALPHA) == 0;
+    vmask is_clear = one_alpha & (goal->texels[ALPHA][0] == 0.0f);
+    goal->is_flat = changes == 0;
+    goal->is_opaque = one_alpha & (goal->texels[ALPHA][0] == 255.0f);
+    goal->stakes[0] = goal->stakes[1] = goal->stakes[2] = 1.0f;
+    goal->stakes[ALPHA] = choose_f(goal->is_opaque | is_clear, STAKE_EXACT, 1.0f);
+    return one_alpha == 0;
+}
+
+LANE_FUNCTION vf squared_error(const bc7_goal *goal, const bc7_block *block) {
+    vf sums[4] = {0.0f, 0.0f, 0.0f, 0.0f};
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        for (int c = 0; c < 4; c++) {
+            vf miss = block->decoded[c][i] - goal->texels[c][i];
+            sums[c] += miss * miss;
+        }
+    }
+    return sums[0] + sums[1] + sums[2] + sums[3];
+}
+
+LANE_FUNCTION void begin_block(bc7_block *block, int mode, bool swapped, vi variant) {
+    int subsets = bc7_modes[mode].subsets;
+    block->mode = mode;
+    block->swapped = swapped;
+    block->variant = variant;
+    block->shape = block->anchors = 0;
+    for (int lane = 0; lane < LANES && subsets > 1; lane++) {
+        int row = BC7_SHAPE_ROW(subsets, LANE(variant, lane));
+        LANE(block->shape, lane) = (int32_t)bc7_shapes[row];
+        LANE(block->anchors, lane) = bc7_anchors[row];
+    }
+}
+
+// `channels` is 4 if the mode has alpha, else 3. It is apart so that callers can make it a constant.
+LANE_FUNCTION void fit_subsets(const bc7_goal *goal, int channels, int rounds, bc7_block *block) {
+    bc7_mode mode = bc7_modes[block->mode];
+    line_format format = {channels, mode.colour_bits, mode.parity, mode.index_bits, rounds};
+    for (int subset = 0; subset < mode.subsets; subset++) {
+        vi members = BC7_MEMBERS(block->shape, subset);
+        fit_line(goal->texels, members, goal->stakes, format, &block->lines[subset], block->indices[0]);
+        decode_line(&block->lines[subset], block->indices[0], members, format, block->decoded);
+    }
+    for (int i = 0; i < BLOCK_TEXELS && channels < 4; i++) {
+        block->decoded[ALPHA][i] = 255.0f;
+    }
+}
+
+// `from` and `to` may be the same.
+LANE_FUNCTION void rotate_channels(const block_channel *from, vi rotation, block_channel *to) {
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        vf alpha = from[ALPHA][i], scalar = alpha;
+        for (int c = 0; c < ALPHA; c++) {
+            scalar = choose_f(rotation == c + 1, from[c][i], scalar);
+            to[c][i] = choose_f(rotation == c + 1, alpha, from[c][i]);
+        }
+        to[ALPHA][i] = scalar;
+    }
+}
+
+LANE_FUNCTION int plane_index_bits(const bc7_block *block, int plane) {
+    return plane == block->swapped ? bc7_modes[block->mode].index_bits : bc7_modes[block->mode].scalar_index_bits;
+}
+
+LANE_FUNCTION void fit_planes(const bc7_goal *goal, int rounds, bc7_block *block) {
+    bc7_mode mode = bc7_modes[block->mode];
+    line_format colour = {3, mode.colour_bits, PARITY_NONE, plane_index_bits(block, 0), rounds};
+    line_format scalar = {1, mode.alpha_bits, PARITY_NONE, plane_index_bits(block, 1), rounds};
+    block_channel rotated[4];
+    rotate_channels(goal->texels, block->variant, rotated);
+    fit_line(rotated, EVERY_TEXEL, goal->stakes, colour, &block->lines[0], block->indices[0]);
+    fit_line(rotated + ALPHA, EVERY_TEXEL, goal->stakes, scalar, &block->lines[1], block->indices[1]);
+    decode_line(&block->lines[0], block->indices[0], EVERY_TEXEL, colour, block->decoded);
+    decode_line(&block->lines[1], block->indices[1], EVERY_TEXEL, scalar, block->decoded + ALPHA);
+    rotate_channels(block->decoded, block->variant, block->decoded);
+}
+
+// Shifts 1 to 31 bits in at the top. A block's fields total 128, so the first ends at the bottom.
+LANE_FUNCTION void push_bits(vu *words, vi value, vi count) {
+    for (int i = 0; i < 4; i++) {
+        words[i] = words[i] >> (vu)count | (i < 3 ? words[i + 1] : (vu)value) << (vu)(32 - count);
+    }
+}
+
+// A line runs backwards where its anchor's index would have its top bit set.
+LANE_FUNCTION vmask must_reverse(const vf *indices, int index_bits, vi anchor) {
+    vf index = indices[0];
+    for (int i = 1; i < BLOCK_TEXELS; i++) {
+        index = choose_f(anchor == i, indices[i], index);
+    }
+    return index >= (float)(1 << (index_bits - 1));
+}
+
+LANE_FUNCTION void push_pair(vu *words, vi first, vi second, int bits, vmask reversed) {
+    push_bits(words, choose_i(reversed, second | first << bits, first | second << bits), 2 * bits);
+}
+
+LANE_FUNCTION void push_ends(vu *words, const bc7_block *block, const vmask *reversed) {
+    bc7_mode mode = bc7_modes[block->mode];
+    int parity_bits = mode.parity != PARITY_NONE;
+    for (int c = 0; c < (mode.alpha_bits ? 4 : 3); c++) {
+        bool is_scalar = c == ALPHA && mode.scalar_index_bits;
+        for (int subset = 0; subset < mode.subsets; subset++) {
+            int line = is_scalar ? 1 : subset, channel = is_scalar ? 0 : c;
+            push_pair(words, block->lines[line].codes[0][channel] >> parity_bits,
+                      block->lines[line].codes[1][channel] >> parity_bits,
+                      c == ALPHA ? mode.alpha_bits : mode.colour_bits, reversed[line]);
+        }
+    }
+    for (int subset = 0; subset < mode.subsets && parity_bits; subset++) {
+        const bc7_line *line = &block->lines[subset];
+        if (mode.parity == PARITY_A_SUBSET) {
+            push_bits(words, line->codes[0][0] & 1, 1);
+        } else {
+            push_pair(words, line->codes[0][0] & 1, line->codes[1][0] & 1, 1, reversed[subset]);
+        }
+    }
+}
+
+// `reversed` and `anchors` have a bit a texel.
+LANE_FUNCTION void push_indices(vu *words, const vf *indices, int bits, vi reversed, vi anchors) {
+    for (int row = 0; row < BLOCK_TEXELS; row += BLOCK_SIDE) {
+        vi packed = 0, count = 0;
+        for (int i = row; i < row + BLOCK_SIDE; i++) {
+            vi index = to_int(indices[i]);
+            packed |= choose_i(is_member(reversed, i), index ^ ((1 << bits) - 1), index) << count;
+            count += choose_i(is_member(anchors, i), bits - 1, bits);
+        }
+        push_bits(words, packed, count);
+    }
+}
+
+LANE_FUNCTION void keep_words(const vu *words, vmask wanted, vu *kept) {
+    for (int i = 0; i < 4; i++) {
+        kept[i] = (vu)choose_i(wanted, (vi)words[i], (vi)kept[i]);
+    }
+}
+
+// Replaces `kept` in the wanted lanes.
+LANE_FUNCTION void pack_block(const bc7_block *block, vmask wanted, vu *kept) {
+    bc7_mode mode = bc7_modes[block->mode];
+    vmask reversed[BC7_MAX_SUBSETS];
+    vi reversed_texels[2] = {0, 0}, anchor_texels = 0;
+    for (int subset = 0; subset < mode.subsets; subset++) {
+        vi anchor = BC7_ANCHOR(block->anchors, subset);
+        reversed[subset] = must_reverse(block->indices[0], plane_index_bits(block, 0), anchor);
+        reversed_texels[0] |= choose_i(reversed[subset], BC7_MEMBERS(block->shape, subset), 0);
+        anchor_texels |= (vi)1 << anchor;
+    }
+    if (mode.scalar_index_bits) {
+        reversed[1] = must_reverse(block->indices[1], plane_index_bits(block, 1), 0);
+        reversed_texels[1] = choose_i(reversed[1], EVERY_TEXEL, 0);
+    }
+
+    vu words[4] = {0, 0, 0, 0};
+    int variant_bits = mode.partition_bits + mode.rotation_bits;
+    vi head = ((block->variant | (int)block->swapped << variant_bits) << 1 | 1) << block->mode;
+    push_bits(words, head, block->mode + 1 + variant_bits + mode.swap_bits);
+    push_ends(words, block, reversed);
+    for (int i = 0; i < (mode.scalar_index_bits ? 2 : 1); i++) {
+        int plane = i ^ block->swapped;
+        push_indices(words, block->indices[plane], plane_index_bits(block, plane), reversed_texels[plane],
+                     anchor_texels);
+    }
+    keep_words(words, wanted, kept);
+}
+
+// Packs the first texel's colour, exactly. In mode 5, any byte lies at index 1 between the 7-bit
+// code that it starts with and the next one towards it.
+LANE_FUNCTION void pack_flat(const bc7_goal *goal, vu *words) {
+    bc7_block block;
+    begin_block(&block, 5, false, 0);
+    for (int c = 0; c < ALPHA; c++) {
+        vi value = to_int(goal->texels[c][0]);
+        block.lines[0].codes[0][c] = value >> 1;
+        block.lines[0].codes[1][c] = (value >> 1) + value - BC7_EXPAND(value >> 1, 7);
+    }
+    block.lines[1].codes[0][0] = block.lines[1].codes[1][0] = to_int(goal->texels[ALPHA][0]);
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        block.indices[0][i] = 1.0f;
+        block.indices[1][i] = 0.0f;
+    }
+    words[0] = words[1] = words[2] = words[3] = 0;
+    pack_block(&block, (vi)0 == 0, words);
+}

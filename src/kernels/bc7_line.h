@@ -1,0 +1,225 @@
+// Fits one BC7 line to some of a block's texels: two quantised endpoints and an index a texel.
+// The principal axis gives the first indices; least squares and projection then take turns.
+#pragma once
+
+#include "kernels/bc7_format.h"
+#include "kernels/block_lanes.h"
+
+// One channel of a block, 0 to 255.
+typedef vf block_channel[BLOCK_TEXELS];
+
+// Sums over texels. Only products[a][b] with b <= a are used.
+typedef struct moments {
+    vf count, sums[4], products[4][4];
+} moments;
+
+typedef struct line_format {
+    int channels, bits;
+    bc7_parity parity;
+    int index_bits;
+    int rounds;
+} line_format;
+
+typedef struct bc7_line {
+    vi codes[2][4]; // with the parity as their lowest bit, if there is one
+    vf ends[2][4];  // what the codes decode to
+} bc7_line;
+
+LANE_FUNCTION vmask is_member(vi members, int texel) {
+    return (members & (1 << texel)) != 0;
+}
+
+LANE_FUNCTION moments measure_moments(const block_channel *texels, int channels, vi members) {
+    moments total = {0};
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        vmask member = is_member(members, i);
+        total.count += choose_f(member, 1.0f, 0.0f);
+        for (int a = 0; a < channels; a++) {
+            vf value = choose_f(member, texels[a][i], 0.0f);
+            total.sums[a] += value;
+            for (int b = 0; b <= a; b++) {
+                total.products[a][b] += value * texels[b][i];
+            }
+        }
+    }
+    return total;
+}
+
+// Fills the symmetric matrix of products about the mean, and returns its trace.
+LANE_FUNCTION vf find_scatter(const moments *total, int channels, vf (*scatter)[4]) {
+    vf share = 1.0f / total->count;
+    vf trace = 0.0f;
+    for (int a = 0; a < channels; a++) {
+        for (int b = 0; b <= a; b++) {
+            scatter[a][b] = scatter[b][a] = total->products[a][b] - total->sums[a] * share * total->sums[b];
+        }
+        trace += scatter[a][a];
+    }
+    return trace;
+}
+
+LANE_FUNCTION vf dot_channels(const vf *a, const vf *b, int channels) {
+    vf sum = a[0] * b[0];
+    for (int c = 1; c < channels; c++) {
+        sum += a[c] * b[c];
+    }
+    return sum;
+}
+
+LANE_FUNCTION vf dot_texel(const block_channel *texels, int texel, const vf *axis, int channels) {
+    vf sum = texels[0][texel] * axis[0];
+    for (int c = 1; c < channels; c++) {
+        sum += texels[c][texel] * axis[c];
+    }
+    return sum;
+}
+
+// Power iteration from the channel that varies most. The axis is not of unit length.
+LANE_FUNCTION void find_axis(const moments *total, int channels, vf *axis) {
+    vf scatter[4][4];
+    vf scale = 1.0f / max_f(find_scatter(total, channels, scatter), 1.0f);
+    vf largest = scatter[0][0];
+    for (int c = 0; c < channels; c++) {
+        axis[c] = scatter[0][c];
+    }
+    for (int row = 1; row < channels; row++) {
+        for (int c = 0; c < channels; c++) {
+            axis[c] = choose_f(scatter[row][row] > largest, scatter[row][c], axis[c]);
+        }
+        largest = max_f(largest, scatter[row][row]);
+    }
+    for (int round = 0; round < 2; round++) {
+        vf next[4];
+        for (int c = 0; c < channels; c++) {
+            next[c] = dot_channels(scatter[c], axis, channels) * scale;
+        }
+        for (int c = 0; c < channels; c++) {
+            axis[c] = next[c];
+        }
+    }
+}
+
+// Spreads the steps evenly between the outermost members along the axis.
+LANE_FUNCTION void step_along_axis(const block_channel *texels, vi members, const vf *axis, line_format format,
+                                   vf *steps) {
+    vf low = 1e30f, high = -1e30f;
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        steps[i] = dot_texel(texels, i, axis, format.channels);
+        low = choose_f(is_member(members, i), min_f(steps[i], low), low);
+        high = choose_f(is_member(members, i), max_f(steps[i], high), high);
+    }
+    vf scale = (float)((1 << format.index_bits) - 1) / max_f(high - low, 1e-6f);
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        steps[i] = nearest_f((steps[i] - low) * scale);
+    }
+}
+
+// The endpoints of least squared error, given each member's step.
+LANE_FUNCTION void solve_ends(const block_channel *texels, vi members, const moments *total, const vf *steps,
+                              line_format format, vf (*ends)[4]) {
+    vf sum = 0.0f, squares = 0.0f, crossed[4] = {0.0f, 0.0f, 0.0f, 0.0f};
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        vf step = choose_f(is_member(members, i), steps[i], 0.0f);
+        sum += step;
+        squares += step * step;
+        for (int c = 0; c < format.channels; c++) {
+            crossed[c] += step * texels[c][i];
+        }
+    }
+    vf share = 1.0f / total->count;
+    vf spread = squares * total->count - sum * sum; // a whole number, and exact
+    vf scale = 1.0f / max_f(spread, 1.0f);
+    for (int c = 0; c < format.channels; c++) {
+        vf slope = (crossed[c] * total->count - sum * total->sums[c]) * scale;
+        vf start = (total->sums[c] - slope * sum) * share;
+        ends[0][c] = clamp_f(start, 0.0f, 255.0f);
+        ends[1][c] = clamp_f(start + slope * (float)((1 << format.index_bits) - 1), 0.0f, 255.0f);
+    }
+}
+
+// `stakes` weigh the channels' errors in the choice of parity.
+LANE_FUNCTION void quantise_ends(const vf (*ends)[4], const vf *stakes, line_format format, bc7_line *line) {
+    int bits = format.bits + (format.parity != PARITY_NONE);
+    float scale = (float)((1 << bits) - 1) / 255.0f;
+    vi odd_codes[2][4];
+    vf odd_gain[2] = {0.0f, 0.0f};
+    for (int end = 0; end < 2; end++) {
+        for (int c = 0; c < format.channels; c++) {
+            vf exact = ends[end][c] * scale;
+            if (format.parity == PARITY_NONE) {
+                line->codes[end][c] = nearest_i(exact);
+                continue;
+            }
+            vi even = min_i(to_int(exact + 1.0f), (1 << bits) - 1) & ~1;
+            vi odd = to_int(exact) | 1;
+            vf even_error = to_float(even) - exact, odd_error = to_float(odd) - exact;
+            odd_gain[end] += stakes[c] * (even_error * even_error - odd_error * odd_error);
+            line->codes[end][c] = even;
+            odd_codes[end][c] = odd;
+        }
+    }
+    for (int end = 0; end < 2; end++) {
+        vf gain = format.parity == PARITY_A_SUBSET ? odd_gain[0] + odd_gain[1] : odd_gain[end];
+        for (int c = 0; c < format.channels; c++) {
+            if (format.parity != PARITY_NONE) {
+                line->codes[end][c] = choose_i(gain > 0.0f, odd_codes[end][c], line->codes[end][c]);
+            }
+            line->ends[end][c] = to_float(BC7_EXPAND(line->codes[end][c], bits));
+        }
+    }
+}
+
+LANE_FUNCTION void step_along_line(const block_channel *texels, const bc7_line *line, line_format format,
+                                   vf *steps) {
+    float last = (float)((1 << format.index_bits) - 1);
+    vf axis[4];
+    for (int c = 0; c < format.channels; c++) {
+        axis[c] = line->ends[1][c] - line->ends[0][c];
+    }
+    vf scale = last / max_f(dot_channels(axis, axis, format.channels), 1.0f);
+    for (int c = 0; c < format.channels; c++) {
+        axis[c] *= scale;
+    }
+    vf start = dot_channels(line->ends[0], axis, format.channels);
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        steps[i] = nearest_f(clamp_f(dot_texel(texels, i, axis, format.channels) - start, 0.0f, last));
+    }
+}
+
+// Sets the members' indices. Channels that are equal throughout come out equal.
+LANE_FUNCTION void fit_line(const block_channel *texels, vi members, const vf *stakes, line_format format,
+                            bc7_line *line, vf *indices) {
+    moments total = measure_moments(texels, format.channels, members);
+    vf axis[4] = {1.0f, 0.0f, 0.0f, 0.0f};
+    if (format.channels > 1) {
+        find_axis(&total, format.channels, axis);
+    }
+    vf steps[BLOCK_TEXELS];
+    step_along_axis(texels, members, axis, format, steps);
+    for (int round = 0; round < format.rounds; round++) {
+        vf ends[2][4];
+        solve_ends(texels, members, &total, steps, format, ends);
+        quantise_ends(ends, stakes, format, line);
+        step_along_line(texels, line, format, steps);
+    }
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        indices[i] = choose_f(is_member(members, i), steps[i], indices[i]);
+    }
+}
+
+// Sets the members of `decoded` to exactly what a GPU will.
+LANE_FUNCTION void decode_line(const bc7_line *line, const vf *indices, vi members, line_format format,
+                               block_channel *decoded) {
+    float sixty_fourths = 64.0f / (float)((1 << format.index_bits) - 1);
+    vf start[4], rise[4];
+    for (int c = 0; c < format.channels; c++) {
+        start[c] = line->ends[0][c] + 1.0f / 128; // so that halves round up
+        rise[c] = (line->ends[1][c] - line->ends[0][c]) * (1.0f / 64);
+    }
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        vf weight = nearest_f(indices[i] * sixty_fourths);
+        for (int c = 0; c < format.channels; c++) {
+            decoded[c][i] = choose_f(is_member(members, i), nearest_f(start[c] + rise[c] * weight), decoded[c][i]);
+        }
+    }
+}
