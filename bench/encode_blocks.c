@@ -25,9 +25,9 @@ typedef struct trial {
 static bool encode(compute_device *device, void *context) {
     trial *trial = context;
     block_source source = trial->source;
-    size_t size = trial->layer_count
-                      ? blocks_size(KNOLL_FORMAT_BC7, source.width, source.height) * WEIGHT_MAPS(trial->layer_count)
-                      : blocks_size(trial->encoding.format, source.width, source.height);
+    size_t size = trial->layer_count ? blocks_size(KNOLL_FORMAT_BC7, source.width, source.height) *
+                                           WEIGHT_MAPS(trial->layer_count)
+                                     : blocks_size(trial->encoding.format, source.width, source.height);
     compute_buffer texels = compute_share(device, trial->texels.data, trial->texels.size);
     compute_buffer blocks = compute_alloc(device, size);
     if (!job_ok(&trial->job)) {
@@ -64,7 +64,8 @@ int main(int argc, char **argv) {
         .output = argv[7],
     };
     job_begin(&trial.job, &(knoll_run_desc){.threads = 1, .device = argv[1]});
-    if (!file_read(&trial.job, argv[6], SIZE_MAX, &trial.texels) || !compute_run(&trial.job, 0.0, encode, &trial)) {
+    if (!file_read(&trial.job, argv[6], SIZE_MAX, &trial.texels) ||
+        !compute_run(&trial.job, 0.0, encode, &trial)) {
         fprintf(stderr, "%s\n", trial.job.error.message);
     }
     memory_free(trial.texels.data);

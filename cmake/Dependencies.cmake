@@ -20,7 +20,9 @@ target_link_options(knoll_dependencies INTERFACE -fopenmp -pthread)
 
 # A library that base/library.h loads at run time: its headers, and MACRO as its soname.
 function(knoll_on_demand package library macro)
-  pkg_check_modules(${macro} REQUIRED ${package})
+  if(package) # empty for a library that pkg-config does not know
+    pkg_check_modules(${macro} REQUIRED ${package})
+  endif()
   find_library(${macro}_FILE ${library} HINTS ${${macro}_LIBRARY_DIRS} REQUIRED)
   execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${macro}_FILE} OUTPUT_VARIABLE headers
                   COMMAND_ERROR_IS_FATAL ANY)
@@ -29,6 +31,7 @@ function(knoll_on_demand package library macro)
   target_include_directories(knoll_dependencies SYSTEM INTERFACE ${${macro}_INCLUDE_DIRS})
 endfunction()
 
+knoll_on_demand("" astcenc ASTCENC_SONAME)
 knoll_on_demand(gdal gdal GDAL_SONAME)
 knoll_on_demand(libtiff-4 tiff TIFF_SONAME)
 knoll_on_demand(OpenEXR OpenEXRCore OPENEXR_SONAME)

@@ -18,6 +18,7 @@ typedef struct texture {
 
 // In the order of their enums, NULL-terminated.
 extern const char *const texture_format_names[];
+extern const char *const texture_quality_names[];
 extern const char *const texture_content_names[];
 extern const char *const texture_container_names[];
 
@@ -31,6 +32,9 @@ size_t texture_size(const texture *texture);
 size_t texture_layer_size(const texture *texture, int level);
 uint8_t *texture_at(const texture *texture, int level, int layer);
 
+// Fails the job on a side that is empty or too long.
+bool texture_check_size(job *job, int width, int height);
+
 // Allocates zeroed data for a texture whose other fields are set.
 bool texture_allocate(job *job, texture *texture);
 
@@ -38,16 +42,24 @@ bool texture_allocate(job *job, texture *texture);
 void texture_free(texture *texture);
 
 // Fills an RGBA8 texture's lower levels from its first. See knoll_compress_desc for `alpha_cutoff`;
-// 0 turns it off. Pass DATA as the content if alpha is not transparency and colour is not sRGB:
-// COLOUR lets alpha weigh the colours only when there is a cutoff.
+// 0 turns it off. In COLOUR, a texel whose alpha is 0 lends no colour to its neighbours.
 bool texture_fill_mips(job *job, texture *texture, float alpha_cutoff);
 
 // Allocates `encoded` and compresses every level and layer of an RGBA8 texture into it, on the
 // job's device. Not for use inside compute_run or parallel_for. Starts no stage of its own.
 bool texture_encode(job *job, const texture *source, block_encoding encoding, texture *encoded);
 
+// At most how far texture_encode advances the job's stage.
+int texture_encode_steps(const texture *source);
+
 // Picks the container by the extension of `name`; false if it has none of theirs.
 bool texture_container_of(const char *name, knoll_container *container);
+
+// The same, but fails the job.
+bool texture_choose_container(job *job, const char *name, knoll_container *container);
+
+// Fails the job if the container cannot hold the format.
+bool texture_check_container(job *job, knoll_container container, knoll_texture_format format);
 
 // A whole file in memory. Free `file->data` with memory_free.
 bool texture_pack(job *job, const texture *texture, knoll_container container, bytes *file);

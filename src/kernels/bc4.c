@@ -28,7 +28,8 @@ LANE_FUNCTION bc4_block fit_extremes(const vf *values) {
 
 // Steps the values between the trial's endpoints and keeps it if that is the best yet. Then moves
 // the endpoints to the least squared error for those steps. `last` is 7 or 5.
-LANE_FUNCTION void try_and_refine(const vf *values, float last, bc4_block *trial, bc4_block *best, vf *least) {
+LANE_FUNCTION void try_and_refine(const vf *values, float last, bc4_block *trial, bc4_block *best,
+                                  vf *least) {
     vf rise = (trial->second - trial->first) / last;
     vf scale = 1.0f / choose_f(rise == 0.0f, 1.0f, rise);
     vf error = 0.0f, count = 0.0f, sum = 0.0f, squares = 0.0f, total = 0.0f, crossed = 0.0f;

@@ -93,7 +93,8 @@ LANE_FUNCTION void rotate_channels(const block_channel *from, vi rotation, block
 }
 
 LANE_FUNCTION int plane_index_bits(const bc7_block *block, int plane) {
-    return plane == block->swapped ? bc7_modes[block->mode].index_bits : bc7_modes[block->mode].scalar_index_bits;
+    return plane == block->swapped ? bc7_modes[block->mode].index_bits
+                                   : bc7_modes[block->mode].scalar_index_bits;
 }
 
 LANE_FUNCTION void fit_planes(const bc7_goal *goal, int rounds, bc7_block *block) {

@@ -22,7 +22,9 @@ KERNEL(bc7_fast) {
             bc7_block apart;
             begin_block(&apart, 5, false, 0);
             fit_planes(&goal, 1, &apart);
-            pack_block(&apart, alpha_varies & (squared_error(&goal, &apart) < squared_error(&goal, &together)), words);
+            pack_block(&apart,
+                       alpha_varies & (squared_error(&goal, &apart) < squared_error(&goal, &together)),
+                       words);
         }
     }
     store_blocks(&run, BUFFER(uint32_t, 1), words, 4);

@@ -100,8 +100,8 @@ LANE_FUNCTION void find_axis(const moments *total, int channels, vf *axis) {
 }
 
 // Spreads the steps evenly between the outermost members along the axis.
-LANE_FUNCTION void step_along_axis(const block_channel *texels, vi members, const vf *axis, line_format format,
-                                   vf *steps) {
+LANE_FUNCTION void step_along_axis(const block_channel *texels, vi members, const vf *axis,
+                                   line_format format, vf *steps) {
     vf low = 1e30f, high = -1e30f;
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         steps[i] = dot_texel(texels, i, axis, format.channels);
@@ -219,7 +219,8 @@ LANE_FUNCTION void decode_line(const bc7_line *line, const vf *indices, vi membe
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         vf weight = nearest_f(indices[i] * sixty_fourths);
         for (int c = 0; c < format.channels; c++) {
-            decoded[c][i] = choose_f(is_member(members, i), nearest_f(start[c] + rise[c] * weight), decoded[c][i]);
+            decoded[c][i] =
+                choose_f(is_member(members, i), nearest_f(start[c] + rise[c] * weight), decoded[c][i]);
         }
     }
 }

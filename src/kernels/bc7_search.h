@@ -53,8 +53,8 @@ LANE_FUNCTION void forecast_rotations(const bc7_goal *goal, vi *forecasts) {
     find_scatter(&total, 4, scatter);
     for (int rotation = 0; rotation < BC7_ROTATIONS; rotation++) {
         int scalar = (rotation + ALPHA) % 4;
-        forecasts[rotation] =
-            forecast_key(forecast_line(scatter, 4, scalar) + scatter[scalar][scalar] * (STEP_LOSS / 2), rotation);
+        forecasts[rotation] = forecast_key(
+            forecast_line(scatter, 4, scalar) + scatter[scalar][scalar] * (STEP_LOSS / 2), rotation);
     }
 }
 

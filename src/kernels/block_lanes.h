@@ -60,7 +60,8 @@ LANE_FUNCTION void gather_blocks(const block_run *run, GLOBAL const uint8_t *bas
 }
 
 // Fills `texels` in reading order, from texels of 1 or 4 bytes.
-LANE_FUNCTION void load_blocks(const block_run *run, GLOBAL const uint8_t *base, int texel_bytes, vi *texels) {
+LANE_FUNCTION void load_blocks(const block_run *run, GLOBAL const uint8_t *base, int texel_bytes,
+                               vi *texels) {
     block_source source = run->source;
     int left = run->first % run->across * BLOCK_SIDE;
     int top = run->first / run->across * BLOCK_SIDE;
@@ -71,7 +72,8 @@ LANE_FUNCTION void load_blocks(const block_run *run, GLOBAL const uint8_t *base,
     for (int row = 0; row < BLOCK_SIDE; row++) {
         vi part[4];
         for (int i = 0; i < 4; i++) {
-            part[i] = load_texels(base, texel_bytes, source.first + (top + row) * source.stride + left + i * LANES);
+            part[i] =
+                load_texels(base, texel_bytes, source.first + (top + row) * source.stride + left + i * LANES);
         }
         vi even[2] = {UNZIP(part[0], part[1], 0), UNZIP(part[2], part[3], 0)};
         vi odd[2] = {UNZIP(part[0], part[1], 1), UNZIP(part[2], part[3], 1)};
@@ -83,7 +85,8 @@ LANE_FUNCTION void load_blocks(const block_run *run, GLOBAL const uint8_t *base,
 }
 
 // Stores blocks of 2 or 4 words.
-LANE_FUNCTION void store_blocks(const block_run *run, GLOBAL uint32_t *base, const vu *words, int word_count) {
+LANE_FUNCTION void store_blocks(const block_run *run, GLOBAL uint32_t *base, const vu *words,
+                                int word_count) {
     GLOBAL uint32_t *to = base + run->first * word_count;
     if (run->first + LANES > run->total) {
 #pragma nounroll

@@ -13,8 +13,8 @@ TABLE bc7_trial trials[] = {
 };
 // clang-format on
 
-#define GOOD_ENOUGH 64.0f // a block's error, below which the search stops
-#define LEAK_COST 2.0f    // how much more an error counts where the layer should be zero
+#define GOOD_ENOUGH 64.0f   // a block's error, below which the search stops
+#define LEAK_COST 2.0f      // how much more an error counts where the layer should be zero
 #define LARGE_ERROR 4096.0f // a texel's squared error of this size counts double
 
 // Sums over the layers of the other maps: as decoded for earlier maps, and exact for later ones.
@@ -86,12 +86,14 @@ LANE_FUNCTION vf judge(const weight_map *map, const other_layers *others, const 
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         vf weights[LAYERS_A_MAP], total = others->total[i];
         for (int c = 0; c < LAYERS_A_MAP; c++) {
-            weights[c] = map->has_totals && c > 0 ? max_f(decoded[c][i] - decoded[c - 1][i], 0.0f) : decoded[c][i];
+            weights[c] =
+                map->has_totals && c > 0 ? max_f(decoded[c][i] - decoded[c - 1][i], 0.0f) : decoded[c][i];
             total += weights[c];
             leaked += choose_f(map->is_absent[c], weights[c], 0.0f);
         }
         vf scale = 255.0f / max_f(total, 1.0f);
-        vf squared = scale * (scale * others->squares[i] - 2.0f * others->times_exact[i]) + others->exact_squares[i];
+        vf squared =
+            scale * (scale * others->squares[i] - 2.0f * others->times_exact[i]) + others->exact_squares[i];
         for (int c = 0; c < LAYERS_A_MAP; c++) {
             vf miss = weights[c] * scale - map->exact[c][i];
             squared += miss * choose_f(map->exact[c][i] == 0.0f, miss * LEAK_COST, miss);

@@ -46,7 +46,8 @@ static void take_ends(bit_reader *reader, const bc7_mode *mode, int (*ends)[4]) 
             parity = take_bits(reader, parity_bits);
         }
         for (int c = 0; c < 4; c++) {
-            ends[end][c] = bits[c] ? BC7_EXPAND(ends[end][c] << parity_bits | parity, bits[c] + parity_bits) : 255;
+            ends[end][c] =
+                bits[c] ? BC7_EXPAND(ends[end][c] << parity_bits | parity, bits[c] + parity_bits) : 255;
         }
     }
 }
@@ -77,7 +78,8 @@ static void decode_bc7(const uint8_t *block, decoded_block texels) {
 
     int ends[2 * BC7_MAX_SUBSETS][4], weights[2][BLOCK_TEXELS];
     take_ends(&reader, mode, ends);
-    take_weights(&reader, mode->index_bits, 1 | 1 << BC7_ANCHOR(anchors, 1) | 1 << BC7_ANCHOR(anchors, 2), weights[0]);
+    take_weights(&reader, mode->index_bits, 1 | 1 << BC7_ANCHOR(anchors, 1) | 1 << BC7_ANCHOR(anchors, 2),
+                 weights[0]);
     if (mode->scalar_index_bits) {
         take_weights(&reader, mode->scalar_index_bits, 1, weights[1]);
     }

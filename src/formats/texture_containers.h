@@ -1,0 +1,26 @@
+// What formats/texture_file.c needs of each container. Headers are little-endian, as our targets are.
+#pragma once
+
+#include "formats/texture.h"
+
+// Room for the longest header that we write, and for as much of any as we read.
+enum { TEXTURE_HEAD_BYTES = 1024 };
+
+// A header as it stands in a file, which may be anyone's.
+typedef struct texture_head {
+    uint32_t code;
+    char format[32]; // what to call a code that is not among ours
+    uint32_t width, height, layer_count, level_count;
+    // A header gives one of these, and leaves the other 0.
+    uint64_t texels_start, texels_end;
+} texture_head;
+
+typedef struct texture_container {
+    const char *extension, *magic;
+    uint32_t codes[KNOLL_FORMAT_RGBA8 + 1][2]; // for each format, linear and sRGB; 0 if it has none
+    // Writes into zeroed memory, and returns the file's size.
+    size_t (*write)(const texture *texture, uint32_t code, uint8_t *file);
+    texture_head (*read)(const uint8_t *head);
+} texture_container;
+
+extern const texture_container ktx2_container, dds_container, astc_container;
