@@ -21,6 +21,9 @@ void machine_yield(void) {
 
 #else
 
+#include "base/basics.h"
+#include "base/cgroup.h"
+
 #include <sched.h>
 #include <time.h>
 #include <unistd.h>
@@ -31,7 +34,9 @@ int machine_cores(void) {
 }
 
 uint64_t machine_memory_bytes(void) {
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t allowed = cgroup_memory_bytes("/proc/self/cgroup", "/sys/fs/cgroup");
+    return MIN(installed, allowed);
 }
 
 double machine_seconds(void) {

@@ -1,57 +1,115 @@
 #include "terrain/plane.h"
 
 #include "base/memory.h"
+#include "terrain/plane_file.h"
 
 #include <string.h>
 
+#ifdef __wasm__
+// The client has no disk.
+#define fits_in_memory(job, size) true
+#define plane_file_create(...) NULL
+#define plane_file_free(...) ((void)0)
+#define plane_file_read(...) ((void)0)
+#define plane_file_write(...) ((void)0)
+#else
+
+// A third of the budget is left for the buffers of the stages, and for planes too small to matter.
+static bool fits_in_memory(const job *job, uint64_t size) {
+    uint64_t budget = job->run.memory_bytes;
+    return size <= budget / 256 || atomic_load(&job->memory_used_bytes) + size <= budget / 3 * 2;
+}
+#endif
+
 bool plane_create(job *job, plane *plane, int width, int height, size_t element_size) {
     *plane = (struct plane){.width = width, .height = height, .element_size = element_size};
-    plane->values = memory_alloc(job, (size_t)height, (size_t)width * element_size);
-    return plane->values != NULL;
+    if (fits_in_memory(job, (uint64_t)width * (uint64_t)height * element_size)) {
+        plane->values = memory_alloc(job, (size_t)height, (size_t)width * element_size);
+    } else {
+        plane->file = plane_file_create(job, width, height, element_size);
+    }
+    return plane->values || plane->file;
 }
 
 void plane_free(plane *plane) {
     memory_free(plane->values);
+    plane_file_free(plane->file);
     *plane = (struct plane){0};
 }
 
 plane plane_over(const void *values, int width, int height, size_t element_size) {
-    return (plane){width, height, element_size, (uint8_t *)values};
+    return (plane){width, height, element_size, .values = (uint8_t *)values};
 }
 
 static uint8_t *element_at(const plane *plane, int x, int y) {
     return plane->values + ((size_t)y * (size_t)plane->width + (size_t)x) * plane->element_size;
 }
 
-void plane_read(const plane *plane, rect area, void *values, size_t stride) {
-    size_t size = plane->element_size;
-    int first_inside = CLAMP(-area.x, 0, area.width);
-    int end_inside = CLAMP(plane->width - area.x, 0, area.width);
-    for (int row = 0; row < area.height; row++) {
-        int y = CLAMP(area.y + row, 0, plane->height - 1);
-        uint8_t *to = (uint8_t *)values + (size_t)row * stride * size;
-        for (int column = 0; column < first_inside; column++) {
-            memcpy(to + (size_t)column * size, element_at(plane, 0, y), size);
+// The part of the plane whose values show in `area`. It is never empty.
+static rect nearest_inside(const plane *plane, rect area) {
+    int left = CLAMP(area.x, 0, plane->width - 1);
+    int top = CLAMP(area.y, 0, plane->height - 1);
+    int right = CLAMP(area.x + area.width, left + 1, plane->width);
+    int bottom = CLAMP(area.y + area.height, top + 1, plane->height);
+    return (rect){left, top, right - left, bottom - top};
+}
+
+// Spreads the edges of `known` over the rest of `width` by `height` values.
+static void repeat_edges(uint8_t *values, size_t size, size_t stride, int width, int height, rect known) {
+    int last_x = known.x + known.width - 1;
+    int last_y = known.y + known.height - 1;
+    for (int y = known.y; y <= last_y && known.width < width; y++) {
+        uint8_t *row = values + y * stride * size;
+        for (int x = 0; x < known.x; x++) {
+            memcpy(row + x * size, row + known.x * size, size);
         }
-        if (first_inside < end_inside) {
-            memcpy(to + (size_t)first_inside * size, element_at(plane, area.x + first_inside, y),
-                   (size_t)(end_inside - first_inside) * size);
+        for (int x = last_x + 1; x < width; x++) {
+            memcpy(row + x * size, row + last_x * size, size);
         }
-        for (int column = end_inside; column < area.width; column++) {
-            memcpy(to + (size_t)column * size, element_at(plane, plane->width - 1, y), size);
+    }
+    for (int y = 0; y < height && known.height < height; y++) {
+        if (y < known.y || y > last_y) {
+            memcpy(values + y * stride * size, values + CLAMP(y, known.y, last_y) * stride * size,
+                   width * size);
         }
     }
 }
 
+void plane_read(const plane *plane, rect area, void *values, size_t stride) {
+    if (area.width <= 0 || area.height <= 0) {
+        return;
+    }
+    size_t size = plane->element_size;
+    rect inside = nearest_inside(plane, area);
+    rect known = {CLAMP(inside.x - area.x, 0, area.width - 1), CLAMP(inside.y - area.y, 0, area.height - 1),
+                  inside.width, inside.height};
+    uint8_t *first = (uint8_t *)values + (known.y * stride + known.x) * size;
+    if (plane->file) {
+        plane_file_read(plane->file, inside, first, stride * size);
+    } else {
+        for (int y = 0; y < inside.height; y++) {
+            memcpy(first + y * stride * size, element_at(plane, inside.x, inside.y + y), inside.width * size);
+        }
+    }
+    repeat_edges(values, size, stride, area.width, area.height, known);
+}
+
 void plane_write(plane *plane, rect area, const void *values, size_t stride) {
     size_t size = plane->element_size;
-    int left = MAX(area.x, 0);
-    int right = MIN(area.x + area.width, plane->width);
-    int bottom = MIN(area.y + area.height, plane->height);
-    for (int y = MAX(area.y, 0); y < bottom && left < right; y++) {
-        size_t first = (size_t)(y - area.y) * stride + (size_t)(left - area.x);
-        memcpy(element_at(plane, left, y), (const uint8_t *)values + first * size,
-               (size_t)(right - left) * size);
+    rect inside = {MAX(area.x, 0), MAX(area.y, 0)};
+    inside.width = MIN(area.x + area.width, plane->width) - inside.x;
+    inside.height = MIN(area.y + area.height, plane->height) - inside.y;
+    if (inside.width <= 0 || inside.height <= 0) {
+        return;
+    }
+    const uint8_t *first =
+        (const uint8_t *)values + ((inside.y - area.y) * stride + (inside.x - area.x)) * size;
+    if (plane->file) {
+        plane_file_write(plane->file, inside, first, stride * size);
+    } else {
+        for (int y = 0; y < inside.height; y++) {
+            memcpy(element_at(plane, inside.x, inside.y + y), first + y * stride * size, inside.width * size);
+        }
     }
 }
 

@@ -1,5 +1,5 @@
 // A whole-map grid of values. It is reached only by rectangles, so that stages work tile by tile
-// and do not depend on where the values are kept.
+// and do not depend on where the values are kept: in memory, or past the job's budget in a file.
 #pragma once
 
 #include "base/job.h"
@@ -7,10 +7,11 @@
 typedef struct plane {
     int width, height;
     size_t element_size;
-    uint8_t *values; // private to plane.c
+    uint8_t *values; // private to plane.c, which uses this or the file
+    struct plane_file *file;
 } plane;
 
-// All zeros. plane_free also takes a zeroed or failed plane.
+// All zeros, in elements of at most 1024 bytes. plane_free also takes a zeroed or failed plane.
 bool plane_create(job *job, plane *plane, int width, int height, size_t element_size);
 void plane_free(plane *plane);
 
@@ -18,6 +19,7 @@ void plane_free(plane *plane);
 plane plane_over(const void *values, int width, int height, size_t element_size);
 
 // Strides count elements. Any threads may read at once, and write areas that do not overlap.
+// A disk error fails the job that made the plane, and what could not be read is zero.
 
 // `area` may reach outside the plane, where the nearest edge value repeats.
 void plane_read(const plane *plane, rect area, void *values, size_t stride);

@@ -176,6 +176,26 @@ TEST(tiles_and_threads_do_not_show) {
     }
 }
 
+// 1 MiB of heights, and a budget that holds only the stages' buffers.
+TEST(a_tight_budget_does_not_show) {
+    enum { SIDE = 512 };
+    static float heights[SIDE * SIDE];
+    static float areas[2][SIDE * SIDE];
+    uint64_t random = 5;
+    for (int cell = 0; cell < SIDE * SIDE; cell++) {
+        heights[cell] = height_of(HOLES, cell % SIDE, cell / SIDE, &random);
+    }
+    flow_window window = {0, 0, SIDE, SIDE, cell_x_m, cell_z_m, heights};
+    for (flow_desc desc = {FLOW_D8, -1.0f, 64}; desc.routing <= FLOW_MFD; desc.routing++) {
+        for (int tight = 0; tight < 2; tight++) {
+            job job;
+            job_begin(&job, &(knoll_run_desc){.memory_bytes = tight ? sizeof heights : 0});
+            assert_job(&job, flow_compute_window(&job, &window, &desc, areas[tight]));
+        }
+        assert_memory_equal(areas[0], areas[1], sizeof areas[0]);
+    }
+}
+
 TEST(a_window_carries_its_inflow_downhill) {
     terrain land;
     for (int cell = 0; cell < CELLS; cell++) {
@@ -228,6 +248,7 @@ int main(void) {
         cmocka_unit_test(areas_equal_a_recursive_sum),
         cmocka_unit_test(all_water_reaches_an_outlet),
         cmocka_unit_test(tiles_and_threads_do_not_show),
+        cmocka_unit_test(a_tight_budget_does_not_show),
         cmocka_unit_test(a_window_carries_its_inflow_downhill),
         cmocka_unit_test(maps_of_any_small_size_keep_their_area),
     };
