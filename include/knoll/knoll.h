@@ -5,4 +5,5 @@
 #include "knoll/compress.h"
 #include "knoll/heightmap.h"
 #include "knoll/masks.h"
+#include "knoll/recipe.h"
 #include "knoll/serve.h"

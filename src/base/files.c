@@ -7,6 +7,7 @@
 #include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -44,6 +45,41 @@ bool path_exists(const char *name) {
 bool path_is_folder(const char *name) {
     struct stat status;
     return stat(name, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+path path_join_written(const char *folder, const char *written) {
+    path own = path_format("%s", written);
+    for (char *slash = strchr(own.text, '\\'); slash; slash = strchr(slash, '\\')) {
+        *slash = '/';
+    }
+    return own.text[0] == '/' || strcmp(folder, ".") == 0 ? own : path_format("%s/%s", folder, own.text);
+}
+
+path path_relative(const char *folder, const char *name) {
+    // A file keeps its own name even if it is a link, since names can carry meaning.
+    bool is_folder = path_is_folder(name);
+    path from;
+    path to;
+    if (!realpath(folder, from.text) || !realpath(is_folder ? name : path_folder(name).text, to.text)) {
+        return (path){0};
+    }
+    from = path_format("%s/", strcmp(from.text, "/") == 0 ? "" : from.text);
+    to =
+        path_format("%s/%s", strcmp(to.text, "/") == 0 ? "" : to.text, is_folder ? "" : path_base_name(name));
+
+    size_t shared = 0;
+    for (size_t i = 0; from.text[i] && from.text[i] == to.text[i]; i++) {
+        shared = from.text[i] == '/' ? i + 1 : shared;
+    }
+    // With only the root in common, the two are unlikely to move together.
+    if (shared == 1) {
+        return to;
+    }
+    path relative = path_format("%s", to.text + shared);
+    for (const char *slash = strchr(from.text + shared, '/'); slash; slash = strchr(slash + 1, '/')) {
+        relative = path_format("../%s", relative.text);
+    }
+    return relative.text[0] ? relative : path_format(".");
 }
 
 bool file_fail(job *job, knoll_error_kind kind, const char *name) {

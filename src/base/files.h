@@ -15,6 +15,12 @@ bool path_has_extension(const char *name, const char *extension); // ".png", in 
 bool path_exists(const char *name);
 bool path_is_folder(const char *name);
 
+// A path as someone wrote it in a file that lies in `folder`, perhaps on Windows.
+path path_join_written(const char *folder, const char *written);
+
+// How to write `name` in a file that lies in `folder`. Both must exist; empty if they do not.
+path path_relative(const char *folder, const char *name);
+
 // The data is followed by a zero byte that `size` does not count. Free it with memory_free.
 bool file_read(job *job, const char *name, size_t limit_bytes, bytes *contents);
 

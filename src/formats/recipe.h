@@ -38,7 +38,7 @@ typedef struct recipe {
     path colour_map;
 
     int resolution; // weight texels on the longer side
-    path materials;
+    path materials; // as written, since it need not be a path
     int texture_size;
     float triplanar_sharpness;
     float blend_depth;        // of the height blend, as a share of the materials' heights

@@ -5,7 +5,7 @@
 #include "formats/yaml_fields.h"
 #include "kernels/rules.h"
 
-enum { RECIPE_NAME_SIZE = 64 };
+enum { RECIPE_NAME_SIZE = 48 };
 
 // A greyscale picture stretched over the whole terrain, from 0 to 1.
 typedef struct recipe_image {
@@ -27,11 +27,9 @@ typedef struct rule_target {
     rule_set *rules;
     recipe_images *images;
     int layer;
-    uint32_t seed;
+    const char *name; // seeds the noise, so that adding or moving other layers does not change it
+    int rule_count;   // read so far
 } rule_target;
 
 yaml_reader recipe_read_rules;  // rule_target: one rule or a list
 yaml_reader recipe_read_images; // recipe_images: a mapping from names to files
-
-// A rule that covers everything.
-rule rule_everywhere(int layer);

@@ -267,15 +267,7 @@ bool yaml_path(yaml_file *file, const yaml_field *field, yaml_node_t *node) {
     if (!text) {
         return false;
     }
-    path *target = field->target;
-    bool stands_alone = text[0] == '/' || strcmp(file->folder.text, ".") == 0;
-    *target = stands_alone ? path_format("%s", text) : path_format("%s/%s", file->folder.text, text);
-
-    // Recipes travel between Windows and here.
-    char *own_part = target->text + (stands_alone ? 0 : strlen(file->folder.text));
-    for (char *slash = strchr(own_part, '\\'); slash; slash = strchr(slash, '\\')) {
-        *slash = '/';
-    }
+    *(path *)field->target = path_join_written(file->folder.text, text);
     return true;
 }
 

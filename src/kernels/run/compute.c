@@ -72,7 +72,7 @@ static bool run_automatically(job *job, double core_seconds, compute_work *work,
         }
         job_recover(job);
     }
-    return run_on(job, cpu_best_instruction_set(), NULL, work, context);
+    return compute_run_on_cpu(job, work, context);
 }
 
 static bool parse_opencl_choice(const char *name, int *choice) {
@@ -113,6 +113,10 @@ bool compute_run(job *job, double core_seconds, compute_work *work, void *contex
         return job_fail(job, KNOLL_ERROR_DEVICE, "this processor cannot run %s; use cpu", name);
     }
     return run_on(job, isa, NULL, work, context);
+}
+
+bool compute_run_on_cpu(job *job, compute_work *work, void *context) {
+    return job_ok(job) && run_on(job, cpu_best_instruction_set(), NULL, work, context);
 }
 
 bool compute_is_gpu(const compute_device *device) {

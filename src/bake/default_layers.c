@@ -1,0 +1,281 @@
+#include "bake/default_layers.h"
+
+#include "bake/census.h"
+#include "base/memory.h"
+#include "kernels/maths.h"
+
+#include <math.h>
+#include <stdio.h>
+
+// Ground counts as mountains from this much relief, or this height; only those get snow.
+#define MOUNTAIN_RELIEF_M 900.0
+#define MOUNTAIN_TOP_M 2500.0
+
+// A fade between two values of a mask.
+typedef struct fade {
+    double from, to;
+} fade;
+
+typedef struct thresholds {
+    fade rock_deg, bare_deg, ridge_curvature, hollow_cavity, stream_m2, alpine_m, snow_m;
+    bool is_mountain, has_sea;
+    double sea_level_m, beach_m;
+    double fine_m, broad_m; // sizes of noise
+} thresholds;
+
+// Three digits read well, and absorb any difference between one machine's libm and another's.
+static double tidy(double value) {
+    double unit = pow(10.0, floor(log10(fmax(fabs(value), 1e-9))) - 2.0);
+    return round(value / unit) * unit;
+}
+
+// From one quantile to another. `least` keeps the noise of flat ground from counting as relief.
+static fade fade_over(const census *census, mask_id mask, fade shares, double least) {
+    double from = fmax(census_quantile(census, mask, shares.from), least);
+    return (fade){tidy(from), tidy(fmax(census_quantile(census, mask, shares.to), 1.5 * from))};
+}
+
+static void fit_heights(const census *census, thresholds *fit) {
+    double low_m = census_quantile(census, MASK_HEIGHT, 0.0);
+    double top_m = census_quantile(census, MASK_HEIGHT, 0.998);
+    double upland_m = census_quantile(census, MASK_HEIGHT, 0.86);
+    double relief_m = top_m - low_m;
+    // Much ground near the top is a plateau, where a snow line would only look like a mistake.
+    bool has_peaks = top_m - upland_m > 0.06 * relief_m;
+    fit->is_mountain =
+        has_peaks && (relief_m > MOUNTAIN_RELIEF_M || (top_m > MOUNTAIN_TOP_M && relief_m > 100.0));
+    double snow_line_m = fmax(upland_m, low_m + 0.62 * relief_m);
+    double band_m = 0.05 * relief_m;
+    fit->snow_m = (fade){round(snow_line_m - band_m), round(snow_line_m + band_m)};
+    fit->alpine_m = (fade){round(snow_line_m - 4.0 * band_m), round(snow_line_m - 1.0 * band_m)};
+    fit->beach_m = tidy(CLAMP(0.006 * relief_m, 0.3, 4.0));
+}
+
+static thresholds fit_thresholds(const census *census, const site *site) {
+    const knoll_mask_settings *settings = &site->survey.settings;
+    double cell_m = sqrt(site->ground.cell_x_m * site->ground.cell_z_m);
+    thresholds fit = {.has_sea = settings->has_sea, .sea_level_m = settings->sea_level_m};
+    fit.fine_m = tidy(fmax(3.0 * cell_m, 6.0));
+    fit.broad_m = tidy(fmax(14.0 * cell_m, 40.0));
+
+    // Coarse cells average cliffs with ledges, so there rock begins on gentler slopes.
+    double gentlest_deg = cell_m > 8.0 ? 25.0 : 33.0;
+    double rock_deg = round(CLAMP(census_quantile(census, MASK_SLOPE, 0.80), gentlest_deg, 40.0));
+    fit.rock_deg = (fade){rock_deg, rock_deg + 8.0};
+    fit.bare_deg = (fade){rock_deg - 7.0, rock_deg + 3.0};
+
+    double least_curvature = 0.06 / settings->curvature_radius_m;
+    fit.ridge_curvature = fade_over(census, MASK_CURVATURE, (fade){0.88, 0.98}, least_curvature);
+    fit.hollow_cavity = fade_over(census, MASK_CAVITY, (fade){0.66, 0.93}, 0.03);
+    double least_log2 = LANE(log2_f((float)(60.0 * cell_m * cell_m)), 0);
+    double stream_log2 = fmax(census_quantile(census, MASK_FLOW, 0.965), least_log2);
+    fit.stream_m2 = (fade){tidy(exp2(stream_log2)), tidy(exp2(stream_log2 + 2.5))};
+    fit_heights(census, &fit);
+    return fit;
+}
+
+typedef struct layer_printer {
+    printer *out;
+    const thresholds *fit;
+    double patches; // below 1 for a further material of the same role
+} layer_printer;
+
+// One rule as an item of `where`: its ranges, then noise of this strength and size.
+static void print_noise(const layer_printer *layer, double noise, double size_m, double patches) {
+    if (noise > 0.0) {
+        print(layer->out, "        noise: %g\n", noise);
+    }
+    if (patches * layer->patches < 1.0) {
+        print(layer->out, "        patches: %g\n", tidy(patches * layer->patches));
+    }
+    print(layer->out, "        noise_size_m: %g\n", size_m);
+}
+
+static void print_range(const layer_printer *layer, bool starts_rule, mask_id mask, const char *side,
+                        fade fade) {
+    print(layer->out, "      %s %s: {%s: [%.9g, %.9g]}\n", starts_rule ? "-" : " ", recipe_mask_keys[mask],
+          side, fade.from, fade.to);
+}
+
+static void where_above(const layer_printer *layer, mask_id mask, fade fade) {
+    print_range(layer, true, mask, "above", fade);
+}
+
+static void and_above(const layer_printer *layer, mask_id mask, fade fade) {
+    print_range(layer, false, mask, "above", fade);
+}
+
+static void and_below(const layer_printer *layer, mask_id mask, fade fade) {
+    print_range(layer, false, mask, "below", fade);
+}
+
+static void and_facing(const layer_printer *layer, int degrees) {
+    print(layer->out, "        aspect_deg: {above: [%d, %d], below: [%d, %d]}\n", degrees - 100, degrees - 40,
+          degrees + 40, degrees + 100);
+}
+
+static void print_strength(const layer_printer *layer, double strength) {
+    print(layer->out, "        strength: %g\n", strength);
+}
+
+static void print_grass(const layer_printer *layer) {
+    if (layer->patches < 1.0) {
+        print(layer->out, "    where:\n      - strength: 1\n");
+        print_noise(layer, 0.0, layer->fit->broad_m, 1.0);
+    }
+}
+
+static void print_moss(const layer_printer *layer) {
+    const thresholds *fit = layer->fit;
+    print(layer->out, "    where:\n");
+    where_above(layer, MASK_CAVITY, fit->hollow_cavity);
+    print_noise(layer, 0.6, fit->fine_m, 1.0);
+    print(layer->out, "      - strength: 0.6\n");
+    print_noise(layer, 0.0, fit->broad_m, 0.3);
+}
+
+static void print_dirt(const layer_printer *layer) {
+    const thresholds *fit = layer->fit;
+    print(layer->out, "    where:\n");
+    where_above(layer, MASK_SLOPE, fit->bare_deg);
+    print_strength(layer, 0.7);
+    print_noise(layer, 0.7, fit->fine_m, 1.0);
+    where_above(layer, MASK_SLOPE, (fade){fit->bare_deg.from - 8.0, fit->bare_deg.to - 4.0});
+    and_facing(layer, 180);
+    print_strength(layer, 0.55);
+    print_noise(layer, 0.4, fit->broad_m, 0.6);
+    if (fit->is_mountain) {
+        where_above(layer, MASK_HEIGHT, fit->alpine_m);
+        print_strength(layer, 0.8);
+        print_noise(layer, 0.6, fit->broad_m, 1.0);
+    }
+}
+
+static void print_sediment(const layer_printer *layer) {
+    const thresholds *fit = layer->fit;
+    print(layer->out, "    where:\n");
+    where_above(layer, MASK_FLOW, fit->stream_m2);
+    print_noise(layer, 0.3, fit->fine_m, 1.0);
+    where_above(layer, MASK_GULLY, (fade){0.45, 0.9});
+    print_strength(layer, 0.6);
+    print_noise(layer, 0.3, fit->fine_m, 1.0);
+    if (fit->has_sea) {
+        fade beach_m = {fit->sea_level_m + fit->beach_m, fit->sea_level_m + 2.0 * fit->beach_m};
+        print_range(layer, true, MASK_HEIGHT, "below", beach_m);
+        print_noise(layer, 0.6, fit->fine_m, 1.0);
+    }
+}
+
+static void print_ridge(const layer_printer *layer) {
+    const thresholds *fit = layer->fit;
+    print(layer->out, "    where:\n");
+    where_above(layer, MASK_CURVATURE, fit->ridge_curvature);
+    print_strength(layer, 0.85);
+    print_noise(layer, 0.5, fit->fine_m, 1.0);
+    if (fit->is_mountain) {
+        where_above(layer, MASK_HEIGHT, fit->alpine_m);
+        and_above(layer, MASK_SLOPE, (fade){fit->bare_deg.from - 8.0, fit->bare_deg.to - 6.0});
+        print_noise(layer, 0.7, fit->fine_m, 1.0);
+    }
+}
+
+static void print_snow(const layer_printer *layer) {
+    const thresholds *fit = layer->fit;
+    double band_m = fit->snow_m.to - fit->snow_m.from;
+    fade lower_m = {fit->snow_m.from - band_m, fit->snow_m.to - band_m};
+    print(layer->out, "    where:\n");
+    where_above(layer, MASK_HEIGHT, fit->snow_m);
+    and_below(layer, MASK_CURVATURE, fit->ridge_curvature);
+    print_noise(layer, 0.6, fit->broad_m, 1.0);
+    where_above(layer, MASK_HEIGHT, lower_m);
+    and_facing(layer, 360);
+    and_above(layer, MASK_CAVITY, (fade){0.0, fit->hollow_cavity.from});
+    print_noise(layer, 0.4, fit->fine_m, 1.0);
+}
+
+static void print_rock(const layer_printer *layer) {
+    print(layer->out, "    where:\n");
+    where_above(layer, MASK_SLOPE, layer->fit->rock_deg);
+    print_noise(layer, 0.6, layer->fit->fine_m, 1.0);
+    if (layer->patches == 1.0) {
+        where_above(layer, MASK_SLOPE, (fade){48.0, 56.0});
+    }
+}
+
+static void print_nowhere(const layer_printer *) {
+}
+
+typedef struct layer_kind {
+    const char *name;
+    material_role role;
+    const char *comment;
+    void (*print_rules)(const layer_printer *layer);
+} layer_kind;
+
+// In the order that they are painted. Rock is the last with rules, so nothing hides a cliff.
+static const layer_kind kinds[] = {
+    {"grass", ROLE_GRASS, "The first layer lies wherever no other does.", print_grass},
+    {"moss", ROLE_MOSS, "In hollows, and in broad patches.", print_moss},
+    {"dirt", ROLE_DIRT, "Where plants thin out: on steeper, sunnier and higher ground.", print_dirt},
+    {"ridge", ROLE_ROCK, "Worn through to stone on crests.", print_ridge},
+    {"sediment", ROLE_SAND, "Wherever water gathers.", print_sediment},
+    {"snow", ROLE_SNOW, "Above the snow line, and lower in shaded hollows.", print_snow},
+    {"rock", ROLE_ROCK, "On steep ground, and always on cliffs.", print_rock},
+    {"paving", ROLE_PAVING, "With no 'where', a layer is only painted by hand.", print_nowhere},
+};
+
+static void print_layer(const layer_printer *layer, const layer_kind *kind, const char *name,
+                        const material_source *material) {
+    printer *out = layer->out;
+    print(out, "  - name: %s\n    material: %s\n", name,
+          material->builtin ? material->reference.text : material->name);
+    print(out, "    role: %s\n    size_m: %g\n    relief_m: %g\n", role_names[material->role],
+          material->size_m, material->relief_m);
+    kind->print_rules(layer);
+}
+
+// The index in `found` of the next material of a role, from `start` on, or its count.
+static int next_of_role(const material_list *found, material_role role, int start) {
+    while (start < found->count && found->at[start].role != role) {
+        start++;
+    }
+    return start;
+}
+
+bool default_layers_print(printer *out, const site *site, const material_list *found) {
+    SCOPED census *census = census_take(out->job, site);
+    if (!census) {
+        return false;
+    }
+    thresholds fit = fit_thresholds(census, site);
+
+    print(out, "layers:\n");
+    int spare_layers = MAX_LAYERS - COUNT_OF(kinds);
+    for (const layer_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+        int index = next_of_role(found, kind->role, 0);
+        bool is_idle = kind->role == ROLE_SNOW && !fit.is_mountain;
+        if (is_idle && index == found->count) {
+            continue;
+        }
+        layer_kind used = *kind;
+        if (is_idle) {
+            used.comment = "Nothing here is high enough for snow, so it is only painted by hand.";
+            used.print_rules = print_nowhere;
+        }
+        material_source first = index < found->count ? found->at[index] : material_builtin(kind->role);
+        print(out, "%s  # %s\n", kind == kinds ? "" : "\n", used.comment);
+        print_layer(&(layer_printer){out, &fit, 1.0}, &used, kind->name, &first);
+
+        // Further materials of the role lie in patches on the same ground. Rock's join the rock.
+        for (int number = 2; kind->print_rules != print_ridge && spare_layers > 0; number++, spare_layers--) {
+            index = next_of_role(found, kind->role, MIN(index + 1, found->count));
+            if (index == found->count) {
+                break;
+            }
+            char name[RECIPE_NAME_SIZE];
+            snprintf(name, sizeof name, "%s_%d", kind->name, number);
+            print_layer(&(layer_printer){out, &fit, 1.0 / (number + 0.5)}, &used, name, &found->at[index]);
+        }
+    }
+    return job_ok(out->job);
+}

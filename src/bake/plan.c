@@ -1,0 +1,112 @@
+#include "bake/plan.h"
+
+#include "bake/default_layers.h"
+#include "bake/layer_materials.h"
+#include "base/memory.h"
+
+static knoll_mask_settings merge_masks(knoll_mask_settings base, const knoll_mask_settings *over) {
+    base.curvature_radius_m = over->curvature_radius_m ?: base.curvature_radius_m;
+    base.cavity_radius_m = over->cavity_radius_m ?: base.cavity_radius_m;
+    base.occlusion_radius_m = over->occlusion_radius_m ?: base.occlusion_radius_m;
+    base.gully_area_m2 = over->gully_area_m2 ?: base.gully_area_m2;
+    base.flow = over->flow ?: base.flow;
+    base.voids = over->voids ?: base.voids;
+    base.sea_level_m = over->has_sea ? over->sea_level_m : base.sea_level_m;
+    base.has_sea |= over->has_sea;
+    return base;
+}
+
+static bool read_recipe(job *job, const plan_desc *desc, recipe *recipe) {
+    if (!desc->input) {
+        return job_fail(job, KNOLL_ERROR_ARGUMENT, "give a heightmap or a recipe");
+    }
+    if (desc->resolution &&
+        (desc->resolution < RECIPE_MIN_RESOLUTION || desc->resolution > RECIPE_MAX_RESOLUTION)) {
+        return job_fail(job, KNOLL_ERROR_ARGUMENT, "the resolution runs from %d to %d, not %d",
+                        RECIPE_MIN_RESOLUTION, RECIPE_MAX_RESOLUTION, desc->resolution);
+    }
+    recipe_set_defaults(recipe);
+    if (!recipe_is_named(desc->input)) {
+        recipe->heightmap = path_format("%s", desc->input);
+    } else if (!recipe_read(job, desc->input, recipe)) {
+        return false;
+    }
+    recipe->reading = heightmap_desc_merge(recipe->reading, &desc->reading);
+    recipe->masks = merge_masks(recipe->masks, &desc->masks);
+    recipe->resolution = desc->resolution ?: recipe->resolution;
+    recipe->texture_size = recipe->texture_size ?: MATERIAL_DEFAULT_SIZE;
+    if (desc->materials) {
+        recipe->materials = path_format("%s", desc->materials);
+    } else if (recipe->materials.text[0] && material_reference_is_path(recipe->materials.text)) {
+        recipe->materials = path_join_written(path_folder(desc->input).text, recipe->materials.text);
+    }
+    return true;
+}
+
+static bool fit_layers(job *job, const material_list *found, plan *plan) {
+    printer out = {job};
+    bool printed = default_layers_print(&out, &plan->site, found);
+    plan->fitted_layers = out.text;
+    plan->recipe.rules.shares = false;
+    return printed && recipe_parse(job, "the fitted layers", out.text, &plan->recipe);
+}
+
+static bool read_images(job *job, plan *plan) {
+    const recipe_images *images = &plan->recipe.images;
+    for (int i = 0; i < images->count; i++) {
+        if (!mask_image_read(job, images->at[i].file.text, images->at[i].channel, &plan->images[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void note_layers(job *job, const plan *plan) {
+    for (int i = 0; i < plan->recipe.rules.layer_count; i++) {
+        const recipe_layer *layer = &plan->recipe.layers[i];
+        const material_source *material = &plan->materials[i];
+        bool is_guess = plan->fitted_layers.data || !layer->has_role || layer->size_m == 0.0f;
+        job_note(job, KNOLL_NOTE_INFO, "layer %-10s %s: %s, %g m a repeat%s%s%s", layer->name,
+                 material->builtin ? material->reference.text : material->name, role_names[material->role],
+                 material->size_m, is_guess ? " (" : "", is_guess ? material->why : "", is_guess ? ")" : "");
+    }
+}
+
+// Whatever is quick to find wrong is looked at before the terrain is read.
+static bool settle(job *job, const plan_desc *desc, plan *plan) {
+    recipe *recipe = &plan->recipe;
+    ON_EXIT(material_list_free) material_list found = {0};
+    if (!read_recipe(job, desc, recipe) ||
+        (recipe->materials.text[0] && !materials_find(job, recipe->materials.text, &found)) ||
+        !layer_materials_choose(job, recipe, &found, plan->materials) || !read_images(job, plan) ||
+        !site_make(job, recipe, &plan->site)) {
+        return false;
+    }
+    if (recipe->rules.layer_count == 0 &&
+        !(fit_layers(job, &found, plan) && layer_materials_choose(job, recipe, &found, plan->materials))) {
+        return false;
+    }
+    note_layers(job, plan);
+    return true;
+}
+
+plan *plan_make(job *job, const plan_desc *desc) {
+    plan *made = ALLOC(job, plan, 1);
+    if (made && !settle(job, desc, made)) {
+        plan_free(&made);
+    }
+    return made;
+}
+
+void plan_free(plan **plan) {
+    if (!*plan) {
+        return;
+    }
+    for (int i = 0; i < MAX_MASK_IMAGES; i++) {
+        plane_free(&(*plan)->images[i]);
+    }
+    site_free(&(*plan)->site);
+    memory_free((*plan)->fitted_layers.data);
+    memory_free(*plan);
+    *plan = NULL;
+}
