@@ -17,6 +17,13 @@ typedef enum knoll_byte_order {
     KNOLL_BYTE_ORDER_BIG,
 } knoll_byte_order;
 
+typedef enum knoll_height_unit {
+    KNOLL_UNIT_AUTO,
+    KNOLL_UNIT_METRES,
+    KNOLL_UNIT_FEET,
+    KNOLL_UNIT_US_FEET,
+} knoll_height_unit;
+
 // How a colour picture holds heights.
 typedef enum knoll_encoding {
     KNOLL_ENCODING_AUTO,
@@ -31,8 +38,9 @@ typedef enum knoll_encoding {
 
 // All zeros is the default: whatever the file says, and a reported guess where it says nothing.
 typedef struct knoll_heightmap_desc {
-    double cell_size_m[2];    // west to east, and north to south; a second of 0 repeats the first
-    double height_range_m[2]; // the heights at the two ends of the format's full scale
+    double cell_size_m[2];         // west to east, and north to south; a second of 0 repeats the first
+    double height_range_m[2];      // the heights at the two ends of the format's full scale
+    knoll_height_unit height_unit; // of the stored values, where no height range is given
     knoll_encoding encoding;
 
     // For RAW files, which have no header.

@@ -4,5 +4,5 @@
 #include "cli/options.h"
 #include "knoll/heightmap.h"
 
-// --cell-size, --height-range, --encoding, --nodata, --south-first, --size, --sample-type and --byte-order.
+// One for each field of the description.
 void cli_add_heightmap_options(cli_parser *parser, knoll_heightmap_desc *desc);

@@ -16,6 +16,7 @@ enum { HEIGHTMAP_MIN_SIDE = 2, HEIGHTMAP_MAX_SIDE = 131073 };
 extern const char *const sample_type_names[];
 extern const char *const byte_order_names[];
 extern const char *const encoding_names[];
+extern const char *const height_unit_names[];
 
 typedef struct heightmap {
     heightfield field;

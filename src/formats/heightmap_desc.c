@@ -4,6 +4,7 @@
 
 const char *const sample_type_names[] = {"auto", "u8", "u16", "i16", "f32", NULL};
 const char *const byte_order_names[] = {"auto", "little", "big", NULL};
+const char *const height_unit_names[] = {"auto", "m", "ft", "us-ft", NULL};
 const char *const encoding_names[] = {"auto",  "grey", "terrarium", "terrain-rgb", "red",
                                       "green", "blue", "alpha",     NULL};
 
@@ -25,6 +26,7 @@ knoll_heightmap_desc heightmap_desc_merge(knoll_heightmap_desc base, const knoll
         base.has_nodata = true;
         base.nodata = over->nodata;
     }
+    base.height_unit = over->height_unit ? over->height_unit : base.height_unit;
     base.encoding = over->encoding ? over->encoding : base.encoding;
     base.sample_type = over->sample_type ? over->sample_type : base.sample_type;
     base.byte_order = over->byte_order ? over->byte_order : base.byte_order;

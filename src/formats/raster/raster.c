@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,6 +42,13 @@ void samples_to_floats(sample_type type, const void *samples, size_t count, floa
     case SAMPLE_F64:
         CONVERT(double);
     }
+}
+
+void tags_use_degrees(raster_tags *tags) {
+    tags->crs = CRS_GEOGRAPHIC;
+    tags->map_unit = M_PI / 180.0;
+    tags->radius_m = WGS84_RADIUS_M;
+    tags->flattening = WGS84_FLATTENING;
 }
 
 bool name_has_any_extension(const char *name, const char *const *extensions) {

@@ -34,6 +34,11 @@ extern const sample_traits sample_types[];
 
 void samples_to_floats(sample_type type, const void *samples, size_t count, float *values);
 
+// Whether three bytes of colour make one height in metres.
+static inline bool encoding_is_packed(knoll_encoding encoding) {
+    return encoding == KNOLL_ENCODING_TERRARIUM || encoding == KNOLL_ENCODING_TERRAIN_RGB;
+}
+
 typedef enum crs_kind { CRS_UNKNOWN, CRS_PROJECTED, CRS_GEOGRAPHIC, CRS_MERCATOR } crs_kind;
 
 // What a file says of its samples' meaning. All zeros says nothing.
@@ -47,6 +52,9 @@ typedef struct raster_tags {
     bool has_nodata, has_scale;
     double nodata, scale, offset;
 } raster_tags;
+
+// Longitude and latitude, on Earth.
+void tags_use_degrees(raster_tags *tags);
 
 typedef struct raster_facts {
     char format[48];

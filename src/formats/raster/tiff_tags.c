@@ -5,7 +5,6 @@
 #include "formats/geotiff_tags.h"
 
 #include <locale.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,10 +97,7 @@ static bool read_crs(raster_tags *tags) {
         name_crs(tags, KEY_PROJECTED_CRS, KEY_CITATION);
         return key_value(keys, KEY_LINEAR_UNIT) == EPSG_METRE && !may_be_mercator(keys);
     case MODEL_GEOGRAPHIC:
-        tags->crs = CRS_GEOGRAPHIC;
-        tags->map_unit = M_PI / 180.0;
-        tags->radius_m = WGS84_RADIUS_M;
-        tags->flattening = WGS84_FLATTENING;
+        tags_use_degrees(tags);
         name_crs(tags, KEY_GEOGRAPHIC_CRS, KEY_GEOGRAPHIC_CITATION);
         // EPSG's codes are all on Earth, whose ellipsoids differ too little to matter here.
         return key_value(keys, KEY_ANGULAR_UNIT) == EPSG_DEGREE &&

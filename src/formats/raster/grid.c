@@ -1,0 +1,308 @@
+#include "formats/raster/grid.h"
+
+#include "base/machine.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "formats/heightmap.h"
+#include "formats/raster/mosaic.h"
+
+#include <math.h>
+
+// Lossy and dithered pictures are grey if their colours differ by less than this share of full scale.
+#define GREY_TOLERANCE (3.0 / 255.0)
+
+typedef struct loader {
+    job *job;
+    const knoll_heightmap_desc *desc;
+    mosaic *set;
+    grid *grid;
+    bool owns_stage;
+    bool keeps_earlier; // where a tile has a void, what an overlapping one gave stays
+    atomic_bool is_coloured, has_green_or_blue;
+} loader;
+
+typedef struct tile_loader {
+    loader *loader;
+    const mosaic_tile *tile;
+    raster *file;
+    float nodata;
+    uint8_t *scratch[MAX_THREADS]; // for each worker: a block of samples, then rows of floats
+} tile_loader;
+
+static float decode_pixel(knoll_encoding encoding, const float *pixel, int channels) {
+    if (encoding == KNOLL_ENCODING_ALPHA || channels < 3) {
+        return pixel[encoding == KNOLL_ENCODING_ALPHA ? channels - 1 : 0];
+    }
+    float red = pixel[0], green = pixel[1], blue = pixel[2];
+    switch (encoding) {
+    case KNOLL_ENCODING_TERRARIUM:
+        return red * 256.0f + green - 32768.0f + blue / 256.0f;
+    case KNOLL_ENCODING_TERRAIN_RGB:
+        return (red * 65536.0f + green * 256.0f + blue - 100000.0f) / 10.0f;
+    case KNOLL_ENCODING_GREY:
+        return green + ((red - green) + (blue - green)) / 3.0f; // exact where all three are equal
+    default:
+        return pixel[encoding - KNOLL_ENCODING_RED];
+    }
+}
+
+// Leaves one value for each pixel at the start of `values`.
+static void decode_row(loader *loader, const raster_facts *facts, float *values, int count) {
+    int channels = facts->channels;
+    knoll_encoding encoding = loader->grid->encoding;
+    // On a map, alpha marks the edge of the data. Elsewhere it is often data itself.
+    bool alpha_marks_voids = channels % 2 == 0 && facts->tags.place.is_placed &&
+                             (!loader->desc->encoding || encoding_is_packed(encoding));
+    float spread = 0.0f, green_or_blue = 0.0f;
+    for (int x = 0; x < count; x++) {
+        const float *pixel = values + x * channels;
+        if (channels >= 3) {
+            spread = fmaxf(spread, fmaxf(fabsf(pixel[0] - pixel[1]), fabsf(pixel[2] - pixel[1])));
+            green_or_blue = fmaxf(green_or_blue, fabsf(pixel[1]) + fabsf(pixel[2]));
+        }
+        values[x] =
+            alpha_marks_voids && pixel[channels - 1] == 0.0f ? NAN : decode_pixel(encoding, pixel, channels);
+    }
+    if (spread > GREY_TOLERANCE * sample_types[facts->type].full_scale[1] ||
+        (spread > 0.0f && green_or_blue == 0.0f)) {
+        atomic_store(&loader->is_coloured, true);
+    }
+    if (green_or_blue > 0.0f) {
+        atomic_store(&loader->has_green_or_blue, true);
+    }
+}
+
+static void mark_voids(float *values, int count, float nodata) {
+    for (int x = 0; x < count; x++) {
+        values[x] = fabsf(values[x]) < RASTER_VOID_FROM && values[x] != nodata ? values[x] : NAN;
+    }
+}
+
+// `values` has room for twice the line.
+static void store_row(const tile_loader *task, rect line, float *values) {
+    const mosaic_tile *tile = task->tile;
+    plane *whole = &task->loader->grid->values;
+    for (int x = 0; tile->east_first && x < line.width / 2; x++) {
+        float first = values[x];
+        values[x] = values[line.width - 1 - x];
+        values[line.width - 1 - x] = first;
+    }
+    line.x = tile->area.x + (tile->east_first ? tile->area.width - line.x - line.width : line.x);
+    line.y = tile->area.y +
+             (tile->south_first != task->loader->desc->south_first ? tile->area.height - 1 - line.y : line.y);
+    if (task->loader->keeps_earlier) {
+        float *earlier = values + line.width;
+        plane_read(whole, line, earlier, line.width);
+        for (int x = 0; x < line.width; x++) {
+            values[x] = isnan(values[x]) ? earlier[x] : values[x];
+        }
+    }
+    plane_write(whole, line, values, line.width);
+}
+
+static bool load_block(void *context, int index, int worker) {
+    tile_loader *task = context;
+    raster *file = task->file;
+    const raster_facts *facts = &file->facts;
+    size_t row_size = raster_block_row_size(file);
+    size_t samples_size = ROUND_UP(row_size * file->block_height, sizeof(float));
+    if (!task->scratch[worker]) {
+        size_t values_size = sizeof(float) * file->block_width * MAX(facts->channels, 2);
+        task->scratch[worker] = ALLOC(file->job, uint8_t, samples_size + values_size);
+    }
+    uint8_t *samples = task->scratch[worker];
+    rect block = raster_block(file, index);
+    if (!samples || !file->read(file, block, worker, samples)) {
+        return false;
+    }
+    float *values = (float *)(samples + samples_size);
+    for (int row = 0; row < block.height; row++) {
+        samples_to_floats(facts->type, samples + row * row_size, (size_t)block.width * facts->channels,
+                          values);
+        if (facts->channels > 1) {
+            decode_row(task->loader, facts, values, block.width);
+        }
+        mark_voids(values, block.width, task->nodata);
+        store_row(task, (rect){block.x, block.y + row, block.width, 1}, values);
+    }
+    return true;
+}
+
+static bool check_tile(const loader *loader, const mosaic_tile *tile, const raster_facts *facts) {
+    knoll_encoding encoding = loader->grid->encoding;
+    if (facts->width != tile->area.width || facts->height != tile->area.height) {
+        return job_fail(loader->job, KNOLL_ERROR_INPUT, "%s: changed while it was read; run again",
+                        tile->name);
+    }
+    if (encoding_is_packed(encoding) && (facts->channels < 3 || facts->type != SAMPLE_U8)) {
+        return job_fail(loader->job, KNOLL_ERROR_INPUT,
+                        "%s: is not 8-bit RGB, so it cannot be %s; leave out --encoding", tile->name,
+                        encoding_names[encoding]);
+    }
+    return encoding != KNOLL_ENCODING_ALPHA || facts->channels % 2 == 0 ||
+           job_fail(loader->job, KNOLL_ERROR_INPUT, "%s: has no alpha; choose another channel", tile->name);
+}
+
+static bool load_file(loader *loader, const mosaic_tile *tile, raster *file) {
+    const raster_tags *tags = &file->facts.tags;
+    tile_loader task = {loader, tile, file, NAN};
+    if (loader->desc->has_nodata) {
+        task.nodata = (float)loader->desc->nodata;
+    } else if (tags->has_nodata && !encoding_is_packed(loader->grid->encoding)) {
+        task.nodata = (float)tags->nodata;
+    }
+    job *job = loader->job;
+    int count = raster_block_count(file);
+    if (loader->owns_stage && loader->set->count == 1) {
+        job->stage_steps = job->stage_steps_done + count;
+    }
+    if (check_tile(loader, tile, &file->facts) && !file->is_serial) {
+        parallel_for(job, count, load_block, &task);
+    }
+    for (int i = 0; file->is_serial && i < count && job_advance(job, loader->set->count == 1); i++) {
+        load_block(&task, i, 0);
+    }
+    for (int i = 0; i < job->run.threads; i++) {
+        memory_free(task.scratch[i]);
+    }
+    return job_ok(job);
+}
+
+static bool load_tile(void *context, int index, int) {
+    loader *loader = context;
+    mosaic *set = loader->set;
+    const mosaic_tile *tile = &set->tiles[index];
+    if (set->first.job) {
+        bool loaded = load_file(loader, tile, &set->first);
+        raster_close(&set->first);
+        return loaded;
+    }
+    ON_EXIT(raster_close) raster file = {0};
+    raster_request request = set->request;
+    request.name = tile->name;
+    return raster_open(loader->job, &request, &file) && load_file(loader, tile, &file);
+}
+
+static bool fill_with_voids(job *job, plane *values) {
+    SCOPED float *row = ALLOC(job, float, values->width);
+    for (int x = 0; row && x < values->width; x++) {
+        row[x] = NAN;
+    }
+    for (int y = 0; row && y < values->height; y++) {
+        plane_write(values, (rect){0, y, values->width, 1}, row, values->width);
+    }
+    return row != NULL;
+}
+
+static bool tiles_overlap(const mosaic *set) {
+    for (int i = 0; i < set->count; i++) {
+        for (int j = 0; j < i; j++) {
+            rect a = set->tiles[i].area, b = set->tiles[j].area;
+            if (a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool load_tiles(loader *loader) {
+    job *job = loader->job;
+    mosaic *set = loader->set;
+    plane *values = &loader->grid->values;
+    plane_free(values);
+    if (!plane_create(job, values, set->facts.width, set->facts.height, sizeof(float))) {
+        return false;
+    }
+    if (set->count == 1) {
+        return load_tile(loader, 0, 0);
+    }
+    raster_close(&set->first);
+    if (!fill_with_voids(job, values)) {
+        return false;
+    }
+    if (loader->owns_stage) {
+        job->stage_steps = job->stage_steps_done + set->count;
+    }
+    loader->keeps_earlier = tiles_overlap(set);
+    if (!loader->keeps_earlier) {
+        return parallel_for(job, set->count, load_tile, loader);
+    }
+    for (int i = 0; i < set->count && load_tile(loader, i, 0); i++) {
+        job_advance(job, 1);
+    }
+    return job_ok(job);
+}
+
+// The encoding that the colours bear out, or auto if they could mean several things.
+static knoll_encoding encoding_seen(const loader *loader) {
+    if (!loader->is_coloured) {
+        return KNOLL_ENCODING_GREY;
+    }
+    if (loader->set->encoding) {
+        return loader->set->encoding;
+    }
+    return loader->has_green_or_blue ? KNOLL_ENCODING_AUTO : KNOLL_ENCODING_RED;
+}
+
+static bool settle_encoding(loader *loader, const char *name) {
+    knoll_encoding seen = encoding_seen(loader);
+    if (!seen) {
+        return job_fail(loader->job, KNOLL_ERROR_INPUT,
+                        "%s: is in colour, which can hold heights in several ways; give --encoding "
+                        "terrarium, terrain-rgb, grey, red, green or blue",
+                        name);
+    }
+    grid *grid = loader->grid;
+    if (seen != KNOLL_ENCODING_GREY) {
+        grid->assumed.encoding = seen;
+        job_note(loader->job, KNOLL_NOTE_INFO, "%s: taken as %s, since %s; --encoding sets that", name,
+                 encoding_names[seen],
+                 seen == KNOLL_ENCODING_RED ? "green and blue are empty" : "its name says so");
+    }
+    bool is_loaded = seen == grid->encoding;
+    grid->encoding = seen;
+    return is_loaded || load_tiles(loader);
+}
+
+static bool settle_seams(loader *loader, const char *name) {
+    mosaic *set = loader->set;
+    seams found;
+    if (!mosaic_find_seams(set, &loader->grid->values, &found)) {
+        return false;
+    }
+    job_note(loader->job, KNOLL_NOTE_INFO, "%s: %dx%d tiles that overlap by %d, with y0 in the %s", name,
+             set->columns, set->rows, found.overlap, found.y0_is_south ? "south" : "north");
+    mosaic_arrange(set, found);
+    return (found.overlap == 0 && !found.y0_is_south) || load_tiles(loader);
+}
+
+static void note_raw_layout(job *job, const char *name, const knoll_heightmap_desc *layout) {
+    job_note(
+        job, KNOLL_NOTE_INFO,
+        "%s: has no header; taken as %dx%d %s, %s-endian; --size, --sample-type and --byte-order set that",
+        name, layout->size[0], layout->size[1], sample_type_names[layout->sample_type],
+        byte_order_names[layout->byte_order]);
+}
+
+bool grid_read(job *job, const char *name, const knoll_heightmap_desc *desc, bool owns_stage, grid *grid) {
+    *grid = (struct grid){0};
+    ON_EXIT(mosaic_close) mosaic set = {0};
+    if (!mosaic_open(job, &(raster_request){.name = name, .raw = desc, .max_side = HEIGHTMAP_MAX_SIDE},
+                     desc->encoding, &set)) {
+        return false;
+    }
+    grid->assumed = set.first.assumed;
+    if (grid->assumed.size[0]) {
+        note_raw_layout(job, name, &grid->assumed);
+    }
+    grid->encoding = set.encoding ? set.encoding : KNOLL_ENCODING_GREY;
+    loader loader = {job, desc, &set, grid, owns_stage};
+    if (!load_tiles(&loader) || (!desc->encoding && !settle_encoding(&loader, name)) ||
+        (set.columns > 0 && !settle_seams(&loader, name))) {
+        return false;
+    }
+    grid->facts = set.facts;
+    grid->tile_count = set.count;
+    return true;
+}
