@@ -6,6 +6,7 @@ if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang" OR CMAKE_C_COMPILER_VERSION VERSION_
 endif()
 
 option(KNOLL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KNOLL_FUZZ "With KNOLL_SANITIZE, let coverage guide the fuzzers" OFF)
 option(KNOLL_TESTS "Define the tests and benchmarks" OFF)
 
 set(CMAKE_C_STANDARD 17)
@@ -24,6 +25,9 @@ if(KNOLL_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 else()
   add_compile_options(-O2)
+endif()
+if(KNOLL_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(cmake/Dependencies.cmake)

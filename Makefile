@@ -1,5 +1,5 @@
 # The front door. CMake does the building.
-.PHONY: all demo test bench clean
+.PHONY: all demo test bench fuzz clean
 
 configure = test -f $(1)/build.ninja || cmake -S . -B $(1) -G Ninja --log-level=WARNING \
 	-DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 $(2)
@@ -17,6 +17,21 @@ test: node_modules
 	cmake --build build/check --target tests benchmarks
 	scripts/lint build/check
 	ctest --test-dir build/check --parallel $$(nproc) --output-on-failure
+
+bench: export KNOLL_PEERS ?= $(CURDIR)/build/peers/bin
+bench: node_modules $(if $(KNOLL_PEERS),,build/peers/bin/whitebox_tools)
+	@$(call configure,build)
+	@cmake -B build -DKNOLL_TESTS=ON --log-level=WARNING && cmake --build build --target benchmarks
+	@scripts/bench $(ONLY)
+
+FUZZ_SECONDS ?= 600
+fuzz: node_modules
+	@$(call configure,build/fuzz,-DKNOLL_TESTS=ON -DKNOLL_SANITIZE=ON -DKNOLL_FUZZ=ON)
+	cmake --build build/fuzz --target fuzzers
+	for fuzzer in build/fuzz/*_fuzz; do scripts/fuzz $$fuzzer -max_total_time=$(FUZZ_SECONDS) || exit; done
+
+build/peers/bin/whitebox_tools:
+	micromamba create --yes --quiet --prefix $(CURDIR)/build/peers --channel conda-forge gdal whitebox_tools
 
 node_modules: package-lock.json scripts/packages
 	@scripts/packages test
