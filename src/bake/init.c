@@ -68,7 +68,8 @@ static void print_heightmap(printer *out, const plan *plan, const char *folder) 
         const char *key;
         const char *const *names;
         int choice;
-    } choices[] = {{"encoding", encoding_names, reading.encoding},
+    } choices[] = {{"height_unit", height_unit_names, reading.height_unit},
+                   {"encoding", encoding_names, reading.encoding},
                    {"sample_type", sample_type_names, reading.sample_type},
                    {"byte_order", byte_order_names, reading.byte_order}};
     for (int i = 0; i < COUNT_OF(choices); i++) {

@@ -61,6 +61,7 @@ static bool read_heightmap(yaml_file *file, const yaml_field *field, yaml_node_t
         {"file", yaml_path, &recipe->heightmap},
         {"cell_size_m", yaml_doubles, reading->cell_size_m, HEIGHTMAP_MIN_CELL_M, HEIGHTMAP_MAX_CELL_M, 2},
         {"height_range_m", read_height_range, reading->height_range_m, -highest_m, highest_m, 2},
+        {"height_unit", yaml_choice, &reading->height_unit, .choices = height_unit_names},
         {"encoding", yaml_choice, &reading->encoding, .choices = encoding_names},
         {"size", read_raw_size, reading->size},
         {"sample_type", yaml_choice, &reading->sample_type, .choices = sample_type_names},

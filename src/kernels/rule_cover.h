@@ -57,7 +57,9 @@ LANE_FUNCTION vf rule_cover(GLOBAL const rule *rule, const rule_site *site) {
         vf noise = rule_noise(rule, site);
         depth += noise * rule->noise;
         if (patchy) {
-            depth = min_f(depth, 3.0f * rule->patches - 1.0f + noise);
+            // The curve follows the noise's spread, and at its ends leaves nothing or everything.
+            float share = 2.0f * rule->patches - 1.0f;
+            depth = min_f(depth, 0.5f + 2.0f * noise + share * (1.7f + 0.8f * share * share));
         }
     }
 

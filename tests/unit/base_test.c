@@ -3,7 +3,6 @@
 #include "base/staging.h"
 #include "support/test.h"
 
-
 TEST(the_memory_budget_refuses_and_is_given_back) {
     job job;
     job_begin(&job, &(knoll_run_desc){.memory_bytes = 1 << 20});
@@ -29,7 +28,8 @@ TEST(parallel_work_runs_once_each_and_stops_when_cancelled) {
     enum { COUNT = 1000 };
     for (int cancels = 0; cancels < 2; cancels++) {
         job job;
-        job_begin(&job, &(knoll_run_desc){.threads = cancels ? 1 : 5, .progress = cancels ? stop_half_way : NULL});
+        job_begin(&job,
+                  &(knoll_run_desc){.threads = cancels ? 1 : 5, .progress = cancels ? stop_half_way : NULL});
         int visits[COUNT] = {0};
         job_stage(&job, "visit", COUNT);
         assert_int_equal(parallel_for(&job, COUNT, count_visit, visits), !cancels);

@@ -49,7 +49,8 @@ TEST(noise_is_centred_bounded_and_tiles) {
         assert_near(noise, 0.0, 1.0);
         sum += noise;
         squares += noise * noise;
-        assert_true(LANE(noise_tiling(x, y, 5, 3, 7), 0) == LANE(noise_tiling(x + 5.0f, y - 3.0f, 5, 3, 7), 0));
+        assert_true(LANE(noise_tiling(x, y, 5, 3, 7), 0) ==
+                    LANE(noise_tiling(x + 5.0f, y - 3.0f, 5, 3, 7), 0));
     }
     assert_near(sum / TRIALS, 0.0, 0.01);
     assert_near(sqrt(squares / TRIALS), 0.18, 0.02);

@@ -21,8 +21,10 @@ static void assert_refused(const char *text, const char *message) {
 
 TEST(each_mistake_names_its_line_and_the_way_out) {
     const char *const cases[][2] = {
-        {"heightmap: a.tif\nresolutoin: 64", "maps/r.yaml:2: a recipe has no key 'resolutoin'; did you mean 'resolution'?"},
-        {"layers:\n- name: a\n- name: b\n  where:\n    slope: {above: 3}", ":5: a rule has no key 'slope'; did you mean 'slope_deg'?"},
+        {"heightmap: a.tif\nresolutoin: 64",
+         "maps/r.yaml:2: a recipe has no key 'resolutoin'; did you mean 'resolution'?"},
+        {"layers:\n- name: a\n- name: b\n  where:\n    slope: {above: 3}",
+         ":5: a rule has no key 'slope'; did you mean 'slope_deg'?"},
         {"resolution: 64\nresolution: 32", ":2: resolution is given twice"},
         {"sea_level_m: 1,5", ":1: sea_level_m takes a plain number"},
         {"sea_level_m: nan", ":1: sea_level_m runs from"},
@@ -34,8 +36,10 @@ TEST(each_mistake_names_its_line_and_the_way_out) {
         {"layers:\n- name: ../a", ":2: files are named after layers"},
         {"layers:\n- name: a\n  tint: #aabbcc", "put the colour in quotes"},
         {"layers:\n- {name: a, where: {strength: 1}}", ":2: the first layer lies under all others"},
-        {"layers:\n- name: a\n- {name: b, where: {slope_deg: {above: [40, 30]}}}", ":3: above fades from a smaller"},
-        {"layers:\n- name: a\n- {name: b, where: {slope_deg: {above: 50, below: 20}}}", ":3: nothing is both"},
+        {"layers:\n- name: a\n- {name: b, where: {slope_deg: {above: [40, 30]}}}",
+         ":3: above fades from a smaller"},
+        {"layers:\n- name: a\n- {name: b, where: {slope_deg: {above: 50, below: 20}}}",
+         ":3: nothing is both"},
         {"window: {centre_m: [1, 2]}", ":1: window needs size_m"},
         {"surface: {texture_size: 1000}", "a power of two"},
         {"", "maps/r.yaml: is empty"},
@@ -65,8 +69,9 @@ TEST(a_recipe_saved_on_windows_reads_like_a_clean_one) {
     clean = parsed;
     assert_string_equal(clean.heightmap.text, "maps/dem/山 1.tif");
 
-    assert_job(&job, parse(&job, "\xef\xbb\xbfHeightmap: dem\\山 1.tif \r\nNODATA: Sea\r\nLayers:\r\n- Name: 草\r\n"
-                                 "- name: b\r\n  where: {Slope_Deg: {Above: 30}}"));
+    assert_job(&job,
+               parse(&job, "\xef\xbb\xbfHeightmap: dem\\山 1.tif \r\nNODATA: Sea\r\nLayers:\r\n- Name: 草\r\n"
+                           "- name: b\r\n  where: {Slope_Deg: {Above: 30}}"));
     assert_string_equal(parsed.heightmap.text, clean.heightmap.text);
     assert_int_equal(parsed.masks.voids, KNOLL_VOIDS_SEA);
     assert_string_equal(parsed.layers[0].name, "草");
@@ -77,7 +82,8 @@ TEST(a_layers_noise_does_not_depend_on_other_layers) {
     job job;
     assert_job(&job, parse(&job, "layers: [{name: a}, {name: b, where: {noise: 1}}]"));
     uint32_t seed = parsed.rules.rules[0].seed;
-    assert_job(&job, parse(&job, "layers: [{name: a}, {name: c, where: {noise: 1}}, {name: b, where: {noise: 1}}]"));
+    assert_job(
+        &job, parse(&job, "layers: [{name: a}, {name: c, where: {noise: 1}}, {name: b, where: {noise: 1}}]"));
     assert_int_equal(parsed.rules.rules[1].seed, seed);
     assert_int_not_equal(parsed.rules.rules[0].seed, seed);
 }

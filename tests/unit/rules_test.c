@@ -21,7 +21,10 @@ static bool launch(compute_device *device, void *) {
     compute_buffer weights = compute_alloc(device, sizeof the.weights);
     rules_params params = {SIDE, TEXELS, SIDE, TEXELS, .spacing_x_m = 7.0f, .spacing_z_m = 7.0f};
     compute_queue *queue = compute_queue_of(device, 0);
-    compute_launch(queue, &(kernel_launch){&kernel_rules, &params, SIDE, SIDE,
+    compute_launch(queue, &(kernel_launch){&kernel_rules,
+                                           &params,
+                                           SIDE,
+                                           SIDE,
                                            {compute_share(device, &the.recipe.rules, sizeof(rule_set)),
                                             compute_share(device, the.masks, sizeof the.masks),
                                             compute_share(device, the.images, sizeof the.images), weights}});
@@ -73,7 +76,8 @@ TEST(aspect_crosses_north) {
 }
 
 TEST(later_layers_paint_over_earlier_ones) {
-    weigh_on("cpu", "layers: [{name: a}, {name: b, where: {strength: 0.8}}, {name: c, where: {strength: 0.5}}, {name: d}]");
+    weigh_on("cpu", "layers: [{name: a}, {name: b, where: {strength: 0.8}}, {name: c, where: {strength: "
+                    "0.5}}, {name: d}]");
     const int expected[] = {26, 102, 127, 0};
     for (int layer = 0; layer < 4; layer++) {
         assert_in_range(the.weights[layer][0], MAX(expected[layer] - 1, 0), expected[layer] + (layer < 3));
@@ -84,7 +88,8 @@ TEST(shares_follow_their_images) {
     the.images[0][0] = 0.1f;
     the.images[1][0] = 0.3f;
     the.images[0][1] = the.images[1][1] = 0.0f;
-    weigh_on("cpu", "weights: shares\nlayers: [{name: a, where: {image: a.png}}, {name: b, where: {image: b.png}}]");
+    weigh_on("cpu",
+             "weights: shares\nlayers: [{name: a, where: {image: a.png}}, {name: b, where: {image: b.png}}]");
     assert_int_equal(the.weights[0][0], 64);
     assert_int_equal(the.weights[1][0], 191);
     assert_int_equal(the.weights[0][1], 255);
@@ -92,7 +97,10 @@ TEST(shares_follow_their_images) {
 
 TEST(patches_cover_about_their_share) {
     for (int percent = 20; percent <= 80; percent += 30) {
-        weigh_on("cpu", path_format("layers: [{name: a}, {name: b, where: {patches: 0.%d, noise_size_m: 20}}]", percent).text);
+        weigh_on(
+            "cpu",
+            path_format("layers: [{name: a}, {name: b, where: {patches: 0.%d, noise_size_m: 20}}]", percent)
+                .text);
         int total = 0;
         for (int i = 0; i < TEXELS; i++) {
             total += the.weights[1][i];
@@ -109,7 +117,8 @@ TEST(sixteen_noisy_layers_total_255_and_agree_on_every_device) {
     }
     path text = path_format("layers:\n- name: base\n");
     for (int layer = 1; layer < MAX_LAYERS; layer++) {
-        text = path_format("%s- {name: l%d, where: {slope_deg: {above: [%d, %d]}, cavity: {below: 0.7}, noise: 0.7, patches: 0.6}}\n",
+        text = path_format("%s- {name: l%d, where: {slope_deg: {above: [%d, %d]}, cavity: {below: 0.7}, "
+                           "noise: 0.7, patches: 0.6}}\n",
                            text.text, layer, 4 * layer, 4 * layer + 20);
     }
     static uint8_t first[MAX_LAYERS][TEXELS];
