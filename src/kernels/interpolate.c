@@ -21,7 +21,9 @@ LANE_FUNCTION vf cubic(int kind, vf a, vf b, vf c, vf d, vf t) {
     }
     vf of_c = 1.0f + t * (4.0f - 3.0f * t);
     vf value = b + ((c - b) * of_c - (a - b) * (u * u) - (d - b) * (t * u)) * (0.5f * t);
-    return clamp_f(value, min_f(min_f(a, b), min_f(c, d)), max_f(max_f(a, b), max_f(c, d)));
+    // A true summit bends at both b and c, and the foot of a wall at only one.
+    vf room = 0.25f * min_f(abs_f((a - b) + (c - b)), abs_f((b - c) + (d - c)));
+    return clamp_f(value, min_f(b, c) - room, max_f(b, c) + room);
 }
 
 // A gather for indices that rise from 0 and stay below LANES: one load and one shuffle.

@@ -4,8 +4,8 @@
 #include "kernels/types.h"
 
 typedef enum cubic_kind {
-    // Catmull-Rom, which passes through the samples. It is held within the range of its four, so
-    // that flat ground beside a sheer wall does not ring.
+    // Catmull-Rom, which passes through the samples. It overshoots them only at rounded summits
+    // and hollows, so that flat ground beside a sheer wall does not ring.
     CUBIC_SHARP,
     CUBIC_SMOOTH, // the B-spline, which hides the grid better and passes only near the samples
 } cubic_kind;

@@ -5,7 +5,7 @@
 
 enum {
     MIRROR_CHUNK = 64,
-    SMALLEST_TO_HALVE = 4, // the filter reaches three samples past the edge, and each needs a mirror image
+    SMALLEST_TO_HALVE = 4,
     TILE_SIDE = 128,
     FILTER_APRON = 2,
     FINE_SIDE = 2 * (TILE_SIDE + FILTER_APRON),
@@ -18,27 +18,26 @@ static int mirrored(int index, int count) {
     return index < 0 ? -index : index >= count ? 2 * (count - 1) - index : index;
 }
 
-// Turns repeated edge values, in a run along one row, into 2 * edge - mirror image.
-// The run lies wholly west of the plane, wholly east of it, or wholly within its columns.
-static void continue_run(const plane *values, int x, int y, int count, float *run) {
-    bool is_reversed = x < 0 || x >= values->width;
+static void read_continued(const plane *source, rect area, float *values, size_t stride);
+
+// Turns repeated edge values, in a run along one row, into 2 * edge - mirror image. The run lies
+// wholly west of the plane, east of it, or within its columns. On a small plane the image may
+// pass the opposite edge, and is continued in turn.
+static void continue_run(const plane *source, int x, int y, int count, float *run) {
+    bool is_reversed = x < 0 || x >= source->width;
     for (int done = 0; done < count; done += MIRROR_CHUNK) {
         int length = MIN(count - done, MIRROR_CHUNK);
-        int first = mirrored(x + done + (is_reversed ? length - 1 : 0), values->width);
+        int first = mirrored(x + done + (is_reversed ? length - 1 : 0), source->width);
         float image[MIRROR_CHUNK];
-        plane_read(values, (rect){first, mirrored(y, values->height), length, 1}, image, MIRROR_CHUNK);
+        read_continued(source, (rect){first, mirrored(y, source->height), length, 1}, image, MIRROR_CHUNK);
         for (int i = 0; i < length; i++) {
             run[done + i] += run[done + i] - image[is_reversed ? length - 1 - i : i];
         }
     }
 }
 
-void pyramid_read(const pyramid *pyramid, int level, rect area, float *values, size_t stride) {
-    const plane *source = &pyramid->levels[level].values;
+static void read_continued(const plane *source, rect area, float *values, size_t stride) {
     plane_read(source, area, values, stride);
-    if (pyramid->edge == EDGE_REPEATS) {
-        return;
-    }
     int first_inside = CLAMP(-area.x, 0, area.width);
     int end_inside = CLAMP(source->width - area.x, 0, area.width);
     for (int y = area.y; y < area.y + area.height; y++, values += stride) {
@@ -47,6 +46,14 @@ void pyramid_read(const pyramid *pyramid, int level, rect area, float *values, s
         if (y < 0 || y >= source->height) {
             continue_run(source, area.x + first_inside, y, end_inside - first_inside, values + first_inside);
         }
+    }
+}
+
+void pyramid_read(const pyramid *pyramid, int level, rect area, float *values, size_t stride) {
+    if (pyramid->edge == EDGE_CONTINUES) {
+        read_continued(&pyramid->levels[level].values, area, values, stride);
+    } else {
+        plane_read(&pyramid->levels[level].values, area, values, stride);
     }
 }
 

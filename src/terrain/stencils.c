@@ -9,15 +9,14 @@ typedef struct disc_tap {
     double along_x, along_z;
 } disc_tap;
 
-static double reach_cells(double radius_m, double cell_m, int sample_count) {
-    double most = MIN(CURVATURE_MAX_RADIUS_CELLS, sample_count - 1.0);
-    return CLAMP(radius_m / cell_m, 1.0, most) + 0.5;
+static double reach_cells(double radius_m, double cell_m) {
+    return CLAMP(radius_m / cell_m, 1.0, CURVATURE_MAX_RADIUS_CELLS) + 0.5;
 }
 
 // One of each opposite pair in a disc. Weights fade towards the rim, so that a ditch leaves no echo.
 static int list_disc(const pyramid_level *level, double radius_m, disc_tap *taps) {
-    double reach_x = reach_cells(radius_m, level->cell_x_m, level->values.width);
-    double reach_z = reach_cells(radius_m, level->cell_z_m, level->values.height);
+    double reach_x = reach_cells(radius_m, level->cell_x_m);
+    double reach_z = reach_cells(radius_m, level->cell_z_m);
     int count = 0;
     for (int y = 0; y <= CURVATURE_APRON; y++) {
         for (int x = y == 0 ? 1 : -CURVATURE_APRON; x <= CURVATURE_APRON; x++) {
