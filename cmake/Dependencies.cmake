@@ -33,5 +33,8 @@ endfunction()
 
 knoll_on_demand("" astcenc ASTCENC_SONAME)
 knoll_on_demand(gdal gdal GDAL_SONAME)
+knoll_on_demand(libcurl curl CURL_SONAME)
+knoll_on_demand(libmd md MD_SONAME)
+knoll_on_demand(libzip zip ZIP_SONAME)
 knoll_on_demand(libtiff-4 tiff TIFF_SONAME)
 knoll_on_demand(OpenEXR OpenEXRCore OPENEXR_SONAME)

@@ -12,6 +12,8 @@ enum {
     MATERIAL_MAX_SIZE = 4096
 };
 
+enum { MATERIAL_MAX_SETS = 1000 }; // in one reference
+
 typedef enum material_map {
     MAP_COLOUR,
     MAP_HEIGHT,
@@ -90,5 +92,5 @@ typedef struct material {
 bool materials_pack(job *job, const material_source *sources, int count, int size, material *materials);
 void material_free(material *material);
 
-// A row for each material: lit and tiled three by three, then its five maps. RGB8.
+// A row for each material: lit and tiled three by three, then its five maps and a close view. RGB8.
 bool materials_contact_sheet(job *job, const material *materials, int count, image *sheet);
