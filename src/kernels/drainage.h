@@ -12,7 +12,7 @@ TABLE int32_t DIRECTION_Y[DIRECTIONS] = {0, 1, 1, 1, 0, -1, -1, -1};
 
 typedef struct drainage_params {
     int32_t stride;
-    int32_t first_cell; // the index that the launch's first cell has in its tile's buffers
+    int32_t first_cell; // the index by which the launch's first cell is known
     int32_t x, y;       // and its place in the world, for noise
     float sea_level_m;
     float per_metre[DIRECTIONS]; // 1 / the distance to each neighbour

@@ -14,7 +14,7 @@ typedef enum flow_routing {
 typedef struct flow_desc {
     flow_routing routing;
     float sea_level_m; // -INFINITY for no sea; see terrain/sea.h
-    int tile_side;     // for tests
+    int tile_side;     // 0 suits the map; otherwise at most 2048
 } flow_desc;
 
 // D8, with no sea.

@@ -4,16 +4,16 @@
 
 #include <math.h>
 
-// A tile's buffers fit in a core's cache at the least side. Larger maps take larger tiles, so that
+// A tile's buffers fit in a core's cache at the usual side. Larger maps take larger tiles, so that
 // what is kept about their borders stays small.
-enum { LEAST_SIDE = 256, GREATEST_SIDE = 2048, MOST_TILES = 16384 };
+enum { USUAL_SIDE = 256, GREATEST_SIDE = 2048, MOST_TILES = 16384 };
 
 static int side_for(int width, int height) {
-    int side = LEAST_SIDE;
+    int side = USUAL_SIDE;
     while (side < GREATEST_SIDE && tile_count(width, height, side) > MOST_TILES) {
         side *= 2;
     }
-    return side;
+    return MIN(side, MAX(width, height));
 }
 
 drainage drainage_of(job *job, const heightfield *ground, const flow_desc *desc) {
@@ -22,7 +22,8 @@ drainage drainage_of(job *job, const heightfield *ground, const flow_desc *desc)
                     .width = ground->metres.width,
                     .height = ground->metres.height,
                     .cell_m2 = ground->cell_x_m * ground->cell_z_m};
-    map.side = desc->tile_side > 0 ? ROUND_UP(desc->tile_side, 8) : side_for(map.width, map.height);
+    map.side = desc->tile_side > 0 ? desc->tile_side : side_for(map.width, map.height);
+    map.side = ROUND_UP(map.side, 8); // rounds shift tiles by quarters, of at least two cells
     map.tiles_across = DIVIDE_UP(map.width, map.side);
     map.tile_count = tile_count(map.width, map.height, map.side);
     map.stride = ROUND_UP(map.side + 2 * DRAINAGE_APRON, KERNEL_ROW_MULTIPLE) + KERNEL_ROW_MULTIPLE;

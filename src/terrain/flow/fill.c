@@ -30,7 +30,7 @@ typedef struct filling {
     pass *passes;
 } filling;
 
-// A saddle has four hollows at most, and lies in the basin of one. Seams fit in the buffers' aprons.
+// By Euler's formula, saddles have under two hollows a cell between them. The rest is for the seams.
 enum { PASSES_A_CELL = 3 };
 
 typedef struct tile_work {
@@ -173,7 +173,7 @@ static bool fill_to_gates(void *context, int index, int worker) {
                                 .order = OWN(map, fill->order, worker),
                                 .passes = OWN(map, fill->passes, PASSES_A_CELL * worker)}};
     buffer_read_heights(map, map->ground, tile.area, 0, tile.heights);
-    drainage linked = *map;
+    drainage linked = *map; // the kernel's cell indices must count from the start of `links`
     linked.params.first_cell = map->buffer_cells;
     BUFFER_LAUNCH(&linked, kernel_descent, tile.area, -1, TYPED(tile.heights), TYPED(tile.cell_links),
                   TYPED(tile.marks));

@@ -35,6 +35,8 @@ typedef struct search {
     int32_t *next_in_bucket;
     int32_t buckets[BUCKETS];
     int waiting;
+    int32_t *found; // cells reached at the present distance, gathered without a branch
+    int found_count;
 } search;
 
 static void enqueue(search *search, int32_t cell) {
@@ -45,24 +47,24 @@ static void enqueue(search *search, int32_t cell) {
 }
 
 // Flats that touch are level with each other, and other cells hold NOT_FLAT, which nothing beats.
-static inline void spread(search *search, offer from) {
+static inline __attribute__((always_inline)) void spread(search *search, offer from) {
     if (search->costs[from.cell] & ON_RIM) {
         frontier_defer(search->visit, from.cell);
         return;
     }
-    const drainage *map = search->visit->map;
-    int32_t *distances = search->distances + from.cell;
-    unsigned beaten = 0;
+    int32_t *distances = search->distances;
+    int32_t *found = search->found;
+    int count = search->found_count;
+    int stride = search->visit->map->stride;
 #pragma unroll
     for (int direction = 0; direction < DIRECTIONS; direction++) {
-        int32_t known = distances[DIRECTION_Y[direction] * (ptrdiff_t)map->stride + DIRECTION_X[direction]];
-        beaten |= (unsigned)(known > from.distance) << direction;
+        int32_t cell = from.cell + DIRECTION_Y[direction] * stride + DIRECTION_X[direction];
+        int32_t known = distances[cell];
+        distances[cell] = MIN(known, from.distance);
+        found[count] = cell;
+        count += known > from.distance;
     }
-    for (; beaten; beaten &= beaten - 1) {
-        int step = map->steps[__builtin_ctz(beaten)];
-        distances[step] = from.distance;
-        enqueue(search, from.cell + step);
-    }
+    search->found_count = count;
 }
 
 static int32_t take_bucket(search *search, int32_t distance) {
@@ -86,6 +88,10 @@ static void run_search(search *search, const offer *offers, int offer_count, int
             search->waiting--;
             spread(search, (offer){now, cell});
         }
+        for (int i = 0; i < search->found_count; i++) {
+            enqueue(search, search->found[i]);
+        }
+        search->found_count = 0;
     }
     for (int bucket = 0; bucket < BUCKETS; bucket++) {
         for (int32_t cell = take_bucket(search, bucket); cell != NO_CELL;
@@ -144,9 +150,10 @@ static bool visit_flats(void *context, const frontier_visit *visit) {
         return job_fail(map->job, KNOLL_ERROR_INPUT,
                         "a level channel winds for over ten million cells; give the terrain some slope");
     }
-    search search = {visit, .distances = OWN(map, cross->numbers, 2 * visit->worker),
+    search search = {visit, .distances = OWN(map, cross->numbers, 3 * visit->worker),
                      .costs = OWN(map, cross->bytes, 2 * visit->worker),
-                     .next_in_bucket = OWN(map, cross->numbers, 2 * visit->worker + 1)};
+                     .next_in_bucket = OWN(map, cross->numbers, 3 * visit->worker + 1),
+                     .found = OWN(map, cross->numbers, 3 * visit->worker + 2)};
     SCOPED offer *offers = ALLOC(map->job, offer, visit->cell_count);
     if (!offers) {
         return false;
@@ -171,7 +178,7 @@ static bool visit_flats(void *context, const frontier_visit *visit) {
 bool drainage_cross_flats(const drainage *map, const plane *filled_m, plane *distances) {
     SCOPED float *heights = BUFFERS(map, float, 2);
     SCOPED uint8_t *bytes = BUFFERS(map, uint8_t, 2);
-    SCOPED int32_t *numbers = BUFFERS(map, int32_t, 2);
+    SCOPED int32_t *numbers = BUFFERS(map, int32_t, 3);
     crossing cross = {filled_m, distances, .heights = heights, bytes, numbers};
     bool done = plane_create(map->job, distances, map->width, map->height, sizeof(int32_t)) &&
                 plane_create(map->job, &cross.costs, map->width, map->height, sizeof(uint8_t)) &&
