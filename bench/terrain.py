@@ -28,16 +28,19 @@ def whitebox(folder, tool, *options):
 def whitebox_flow(dem, tool):
     filled, flow = dem.with_name("peer_filled.tif"), dem.with_name("peer_flow.tif")
     fill_seconds = whitebox(dem.parent, "FillDepressions", f"--dem={dem}", f"-o={filled}", "--fix_flats")
-    return fill_seconds + whitebox(dem.parent, tool, f"-i={filled}", f"-o={flow}", "--out_type=catchment area")
+    flow_seconds = whitebox(dem.parent, tool, f"-i={filled}", f"-o={flow}", "--out_type=catchment area")
+    return fill_seconds + flow_seconds
 
 
 def compare(name, dem):
     masks = partial(report.seconds, report.KNOLL, "masks", dem, "-o", dem.with_name("masks"), "--only")
     slope = dem.with_name("peer_slope.tif")
-    gdaldem = partial(report.seconds, report.peer("gdaldem"), "slope", "-alg", "ZevenbergenThorne", dem, slope)
+    gdaldem = partial(report.seconds, report.peer("gdaldem"),
+                      "slope", dem, slope, "-alg", "ZevenbergenThorne")
     report.speed_row(f"Slope, {name}", *report.medians(partial(masks, "slope"), gdaldem), 2)
     for routing, (tool, target) in ACCUMULATIONS.items():
-        times = report.medians(partial(masks, "filled,flow", "--flow", routing), partial(whitebox_flow, dem, tool))
+        ours = partial(masks, "filled,flow", "--flow", routing)
+        times = report.medians(ours, partial(whitebox_flow, dem, tool))
         report.speed_row(f"Fill and {routing.upper()} flow, {name}", *times, target)
 
 

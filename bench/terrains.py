@@ -55,5 +55,4 @@ def write(path, heights, cell_m=CELL_M):
     file.SetGeoTransform((300000, cell_m, 0, 4200000, 0, -cell_m))
     file.SetProjection("EPSG:32611")
     file.GetRasterBand(1).WriteArray(heights)
-    file.FlushCache()
     return path
