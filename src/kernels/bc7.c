@@ -28,19 +28,14 @@ KERNEL(bc7) {
 
     bc7_search search;
     begin_search(&search);
-    bc7_block block = {0};
+    bc7_block block;
     int count = p->thorough ? (int)(sizeof trials / sizeof trials[0]) : DEFAULT_TRIALS;
 #pragma nounroll
     for (int i = 0; i < count; i++) {
         vmask wanted = trial_suits(&goal, trials[i]) & (least > 0.0f);
         if (any_lane(wanted)) {
-            fit_trial(&search, &goal, trials[i], p->thorough ? 3 : 1, &block);
-            vf error = squared_error(&goal, &block);
-            vmask better = wanted & (error < least);
-            least = choose_f(better, error, least);
-            if (any_lane(better)) {
-                pack_block(&block, better, words);
-            }
+            fit_trial(&search, &goal, trials[i], p->thorough ? 4 : trials[i].mode == 6 ? 3 : 1, &block);
+            keep_if_better(&block, squared_error(&goal, &block), wanted, &least, words);
         }
     }
     store_blocks(&run, BUFFER(uint32_t, 1), words, 4);

@@ -22,8 +22,7 @@ typedef struct bc7_block {
     block_channel decoded[4];
 } bc7_block;
 
-// Returns the lanes whose alpha varies.
-LANE_FUNCTION vmask load_goal(const block_run *run, GLOBAL const uint8_t *rgba, bc7_goal *goal) {
+LANE_FUNCTION void load_goal(const block_run *run, GLOBAL const uint8_t *rgba, bc7_goal *goal) {
     vi texels[BLOCK_TEXELS];
     load_blocks(run, rgba, 4, texels);
     vi changes = 0;
@@ -39,7 +38,6 @@ LANE_FUNCTION vmask load_goal(const block_run *run, GLOBAL const uint8_t *rgba, 
     goal->is_opaque = one_alpha & (goal->texels[ALPHA][0] == 255.0f);
     goal->stakes[0] = goal->stakes[1] = goal->stakes[2] = 1.0f;
     goal->stakes[ALPHA] = choose_f(goal->is_opaque | is_clear, STAKE_EXACT, 1.0f);
-    return one_alpha == 0;
 }
 
 LANE_FUNCTION vf squared_error(const bc7_goal *goal, const bc7_block *block) {
@@ -72,8 +70,17 @@ LANE_FUNCTION void fit_subsets(const bc7_goal *goal, int channels, int rounds, b
     line_format format = {channels, mode.colour_bits, mode.parity, mode.index_bits, rounds};
     for (int subset = 0; subset < mode.subsets; subset++) {
         vi members = BC7_MEMBERS(block->shape, subset);
-        fit_line(goal->texels, members, goal->stakes, format, &block->lines[subset], block->indices[0]);
-        decode_line(&block->lines[subset], block->indices[0], members, format, block->decoded);
+        vf steps[BLOCK_TEXELS];
+        fit_line(goal->texels, members, goal->stakes, format, &block->lines[subset], steps);
+        // The first subset takes every texel, and the later ones take theirs back.
+        for (int i = 0; i < BLOCK_TEXELS; i++) {
+            vmask member = is_member(members, i);
+            block->indices[0][i] = subset == 0 ? steps[i] : choose_f(member, steps[i], block->indices[0][i]);
+            for (int c = 0; c < channels; c++) {
+                vf value = decode_step(&block->lines[subset], c, steps[i], format);
+                block->decoded[c][i] = subset == 0 ? value : choose_f(member, value, block->decoded[c][i]);
+            }
+        }
     }
     for (int i = 0; i < BLOCK_TEXELS && channels < 4; i++) {
         block->decoded[ALPHA][i] = 255.0f;
@@ -105,8 +112,12 @@ LANE_FUNCTION void fit_planes(const bc7_goal *goal, int rounds, bc7_block *block
     rotate_channels(goal->texels, block->variant, rotated);
     fit_line(rotated, EVERY_TEXEL, goal->stakes, colour, &block->lines[0], block->indices[0]);
     fit_line(rotated + ALPHA, EVERY_TEXEL, goal->stakes, scalar, &block->lines[1], block->indices[1]);
-    decode_line(&block->lines[0], block->indices[0], EVERY_TEXEL, colour, block->decoded);
-    decode_line(&block->lines[1], block->indices[1], EVERY_TEXEL, scalar, block->decoded + ALPHA);
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        for (int c = 0; c < ALPHA; c++) {
+            block->decoded[c][i] = decode_step(&block->lines[0], c, block->indices[0][i], colour);
+        }
+        block->decoded[ALPHA][i] = decode_step(&block->lines[1], 0, block->indices[1][i], scalar);
+    }
     rotate_channels(block->decoded, block->variant, block->decoded);
 }
 
@@ -200,21 +211,29 @@ LANE_FUNCTION void pack_block(const bc7_block *block, vmask wanted, vu *kept) {
     keep_words(words, wanted, kept);
 }
 
-// Packs the first texel's colour, exactly. In mode 5, any byte lies at index 1 between the 7-bit
-// code that it starts with and the next one towards it.
+// Returns the lanes where the block was wanted and its error the least so far.
+LANE_FUNCTION vmask keep_if_better(const bc7_block *block, vf error, vmask wanted, vf *least, vu *kept) {
+    vmask better = wanted & (error < *least);
+    if (any_lane(better)) {
+        *least = choose_f(better, error, *least);
+        pack_block(block, better, kept);
+    }
+    return better;
+}
+
+// Packs the first texel's colour, exactly.
 LANE_FUNCTION void pack_flat(const bc7_goal *goal, vu *words) {
     bc7_block block;
     begin_block(&block, 5, false, 0);
-    for (int c = 0; c < ALPHA; c++) {
-        vi value = to_int(goal->texels[c][0]);
-        block.lines[0].codes[0][c] = value >> 1;
-        block.lines[0].codes[1][c] = (value >> 1) + value - BC7_EXPAND(value >> 1, 7);
-    }
+    vf colour[3] = {goal->texels[0][0], goal->texels[1][0], goal->texels[2][0]};
+    line_format format = {3, bc7_modes[5].colour_bits, PARITY_NONE, bc7_modes[5].index_bits};
+    block.lines[0] = (bc7_line){0};
+    aim_first_step(colour, EVERY_LANE, format, &block.lines[0]);
     block.lines[1].codes[0][0] = block.lines[1].codes[1][0] = to_int(goal->texels[ALPHA][0]);
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         block.indices[0][i] = 1.0f;
         block.indices[1][i] = 0.0f;
     }
     words[0] = words[1] = words[2] = words[3] = 0;
-    pack_block(&block, (vi)0 == 0, words);
+    pack_block(&block, EVERY_LANE, words);
 }

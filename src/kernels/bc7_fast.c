@@ -1,7 +1,32 @@
-// BC7 with no search: one line through all four channels (mode 6) or, where alpha varies and does
-// better by itself, a line for each of colour and alpha (mode 5).
+// BC7 with no partitions. An opaque block is one line (mode 6). Any other also tries a line for
+// colour and another for alpha (modes 4 and 5).
 #include "kernels/bc7_block.h"
 #include "kernels/kernel.h"
+
+// An alpha of 255 is odd, which settles the parity and leaves three channels to fit.
+LANE_FUNCTION void encode_opaque(const bc7_goal *goal, vmask wanted, vu *words) {
+    bc7_mode mode = bc7_modes[6];
+    line_format format = {3, mode.colour_bits, mode.parity, mode.index_bits, .rounds = 1, .is_odd = true};
+    bc7_block block;
+    begin_block(&block, 6, false, 0);
+    fit_line(goal->texels, EVERY_TEXEL, goal->stakes, format, &block.lines[0], block.indices[0]);
+    block.lines[0].codes[0][ALPHA] = block.lines[0].codes[1][ALPHA] = 255;
+    pack_block(&block, wanted, words);
+}
+
+LANE_FUNCTION void encode_with_alpha(const bc7_goal *goal, vmask wanted, vu *words) {
+    bc7_block block;
+    begin_block(&block, 6, false, 0);
+    fit_subsets(goal, 4, 3, &block);
+    vf least = 1e30f;
+    keep_if_better(&block, squared_error(goal, &block), wanted, &least, words);
+#pragma nounroll
+    for (int trial = 0; trial < 3; trial++) {
+        begin_block(&block, trial < 2 ? 4 : 5, trial == 1, 0);
+        fit_planes(goal, 1, &block);
+        keep_if_better(&block, squared_error(goal, &block), wanted, &least, words);
+    }
+}
 
 KERNEL(bc7_fast) {
     block_run run;
@@ -9,23 +34,17 @@ KERNEL(bc7_fast) {
         return;
     }
     bc7_goal goal;
-    vmask alpha_varies = load_goal(&run, BUFFER(const uint8_t, 0), &goal);
-    vu words[4];
-    pack_flat(&goal, words);
-
-    if (!all_lanes(goal.is_flat)) {
-        bc7_block together;
-        begin_block(&together, 6, false, 0);
-        fit_subsets(&goal, 4, 1, &together);
-        pack_block(&together, goal.is_flat == 0, words);
-        if (any_lane(alpha_varies)) {
-            bc7_block apart;
-            begin_block(&apart, 5, false, 0);
-            fit_planes(&goal, 1, &apart);
-            pack_block(&apart,
-                       alpha_varies & (squared_error(&goal, &apart) < squared_error(&goal, &together)),
-                       words);
-        }
+    load_goal(&run, BUFFER(const uint8_t, 0), &goal);
+    vu words[4] = {0, 0, 0, 0};
+    if (any_lane(goal.is_flat)) {
+        pack_flat(&goal, words);
+    }
+    vmask varies = goal.is_flat == 0;
+    if (any_lane(varies & goal.is_opaque)) {
+        encode_opaque(&goal, varies & goal.is_opaque, words);
+    }
+    if (any_lane(varies & (goal.is_opaque == 0))) {
+        encode_with_alpha(&goal, varies & (goal.is_opaque == 0), words);
     }
     store_blocks(&run, BUFFER(uint32_t, 1), words, 4);
 }

@@ -17,13 +17,23 @@ typedef struct line_format {
     int channels, bits;
     bc7_parity parity;
     int index_bits;
-    int rounds;
+    int rounds;  // with more than one, the fit also minds that the steps are slightly uneven
+    bool is_odd; // the parity is not chosen, but 1
 } line_format;
 
 typedef struct bc7_line {
     vi codes[2][4]; // with the parity as their lowest bit, if there is one
     vf ends[2][4];  // what the codes decode to
 } bc7_line;
+
+LANE_FUNCTION float last_step(line_format format) {
+    return (float)((1 << format.index_bits) - 1);
+}
+
+// A step's share of the second endpoint, in sixty-fourths.
+LANE_FUNCTION vf step_weight(vf step, line_format format) {
+    return nearest_f(step * (64.0f / last_step(format)));
+}
 
 LANE_FUNCTION vmask is_member(vi members, int texel) {
     return (members & (1 << texel)) != 0;
@@ -99,19 +109,20 @@ LANE_FUNCTION void find_axis(const moments *total, int channels, vf *axis) {
     }
 }
 
-// Spreads the steps evenly between the outermost members along the axis.
-LANE_FUNCTION void step_along_axis(const block_channel *texels, vi members, const vf *axis,
-                                   line_format format, vf *steps) {
+// Spreads the steps evenly between the outermost members along the axis. Returns where they coincide.
+LANE_FUNCTION vmask step_along_axis(const block_channel *texels, vi members, const vf *axis,
+                                    line_format format, vf *steps) {
     vf low = 1e30f, high = -1e30f;
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         steps[i] = dot_texel(texels, i, axis, format.channels);
         low = choose_f(is_member(members, i), min_f(steps[i], low), low);
         high = choose_f(is_member(members, i), max_f(steps[i], high), high);
     }
-    vf scale = (float)((1 << format.index_bits) - 1) / max_f(high - low, 1e-6f);
+    vf scale = last_step(format) / max_f(high - low, 1e-6f);
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         steps[i] = nearest_f((steps[i] - low) * scale);
     }
+    return low == high;
 }
 
 // The endpoints of least squared error, given each member's step.
@@ -120,6 +131,7 @@ LANE_FUNCTION void solve_ends(const block_channel *texels, vi members, const mom
     vf sum = 0.0f, squares = 0.0f, crossed[4] = {0.0f, 0.0f, 0.0f, 0.0f};
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         vf step = choose_f(is_member(members, i), steps[i], 0.0f);
+        step = format.rounds > 1 ? step_weight(step, format) : step;
         sum += step;
         squares += step * step;
         for (int c = 0; c < format.channels; c++) {
@@ -133,7 +145,7 @@ LANE_FUNCTION void solve_ends(const block_channel *texels, vi members, const mom
         vf slope = (crossed[c] * total->count - sum * total->sums[c]) * scale;
         vf start = (total->sums[c] - slope * sum) * share;
         ends[0][c] = clamp_f(start, 0.0f, 255.0f);
-        ends[1][c] = clamp_f(start + slope * (float)((1 << format.index_bits) - 1), 0.0f, 255.0f);
+        ends[1][c] = clamp_f(start + slope * (format.rounds > 1 ? 64.0f : last_step(format)), 0.0f, 255.0f);
     }
 }
 
@@ -160,18 +172,35 @@ LANE_FUNCTION void quantise_ends(const vf (*ends)[4], const vf *stakes, line_for
     }
     for (int end = 0; end < 2; end++) {
         vf gain = format.parity == PARITY_A_SUBSET ? odd_gain[0] + odd_gain[1] : odd_gain[end];
+        vmask take_odd = format.is_odd ? EVERY_LANE : gain > 0.0f;
         for (int c = 0; c < format.channels; c++) {
             if (format.parity != PARITY_NONE) {
-                line->codes[end][c] = choose_i(gain > 0.0f, odd_codes[end][c], line->codes[end][c]);
+                line->codes[end][c] = choose_i(take_odd, odd_codes[end][c], line->codes[end][c]);
             }
             line->ends[end][c] = to_float(BC7_EXPAND(line->codes[end][c], bits));
         }
     }
 }
 
+// A line's first step can reach colours between the codes: start at the nearest code and aim past
+// the colour. With 7 bits and 2-bit indices, that hits every byte exactly. For formats with no parity.
+LANE_FUNCTION void aim_first_step(const vf *colour, vmask wanted, line_format format, bc7_line *line) {
+    int top = (1 << format.bits) - 1;
+    float scale = (float)top / 255.0f;
+    for (int c = 0; c < format.channels; c++) {
+        vi codes[2] = {nearest_i(colour[c] * scale)};
+        vf miss = colour[c] - to_float(BC7_EXPAND(codes[0], format.bits));
+        codes[1] = clamp_i(codes[0] + nearest_i(miss * (scale * last_step(format))), 0, top);
+        for (int end = 0; end < 2; end++) {
+            line->codes[end][c] = choose_i(wanted, codes[end], line->codes[end][c]);
+            line->ends[end][c] = to_float(BC7_EXPAND(line->codes[end][c], format.bits));
+        }
+    }
+}
+
 LANE_FUNCTION void step_along_line(const block_channel *texels, const bc7_line *line, line_format format,
                                    vf *steps) {
-    float last = (float)((1 << format.index_bits) - 1);
+    float last = last_step(format);
     vf axis[4];
     for (int c = 0; c < format.channels; c++) {
         axis[c] = line->ends[1][c] - line->ends[0][c];
@@ -182,45 +211,39 @@ LANE_FUNCTION void step_along_line(const block_channel *texels, const bc7_line *
     }
     vf start = dot_channels(line->ends[0], axis, format.channels);
     for (int i = 0; i < BLOCK_TEXELS; i++) {
-        steps[i] = nearest_f(clamp_f(dot_texel(texels, i, axis, format.channels) - start, 0.0f, last));
+        vf place = clamp_f(dot_texel(texels, i, axis, format.channels) - start, 0.0f, last);
+        if (format.rounds > 1) {
+            vf below = nearest_f(place - 0.5f);
+            vf twice_midway = step_weight(below, format) + step_weight(below + 1.0f, format);
+            steps[i] = choose_f(place * (128.0f / last) > twice_midway, below + 1.0f, below);
+        } else {
+            steps[i] = nearest_f(place);
+        }
     }
 }
 
-// Sets the members' indices. Channels that are equal throughout come out equal.
+// Only the members' steps mean anything. Channels that are equal throughout come out equal.
 LANE_FUNCTION void fit_line(const block_channel *texels, vi members, const vf *stakes, line_format format,
-                            bc7_line *line, vf *indices) {
+                            bc7_line *line, vf *steps) {
     moments total = measure_moments(texels, format.channels, members);
     vf axis[4] = {1.0f, 0.0f, 0.0f, 0.0f};
     if (format.channels > 1) {
         find_axis(&total, format.channels, axis);
     }
-    vf steps[BLOCK_TEXELS];
-    step_along_axis(texels, members, axis, format, steps);
+    vmask is_point = step_along_axis(texels, members, axis, format, steps);
     for (int round = 0; round < format.rounds; round++) {
         vf ends[2][4];
         solve_ends(texels, members, &total, steps, format, ends);
         quantise_ends(ends, stakes, format, line);
+        if (format.parity == PARITY_NONE) {
+            aim_first_step(ends[0], is_point, format, line);
+        }
         step_along_line(texels, line, format, steps);
-    }
-    for (int i = 0; i < BLOCK_TEXELS; i++) {
-        indices[i] = choose_f(is_member(members, i), steps[i], indices[i]);
     }
 }
 
-// Sets the members of `decoded` to exactly what a GPU will.
-LANE_FUNCTION void decode_line(const bc7_line *line, const vf *indices, vi members, line_format format,
-                               block_channel *decoded) {
-    float sixty_fourths = 64.0f / (float)((1 << format.index_bits) - 1);
-    vf start[4], rise[4];
-    for (int c = 0; c < format.channels; c++) {
-        start[c] = line->ends[0][c] + 1.0f / 128; // so that halves round up
-        rise[c] = (line->ends[1][c] - line->ends[0][c]) * (1.0f / 64);
-    }
-    for (int i = 0; i < BLOCK_TEXELS; i++) {
-        vf weight = nearest_f(indices[i] * sixty_fourths);
-        for (int c = 0; c < format.channels; c++) {
-            decoded[c][i] =
-                choose_f(is_member(members, i), nearest_f(start[c] + rise[c] * weight), decoded[c][i]);
-        }
-    }
+// Exactly what a GPU will decode. The small addition makes halves round up.
+LANE_FUNCTION vf decode_step(const bc7_line *line, int channel, vf step, line_format format) {
+    vf rise = (line->ends[1][channel] - line->ends[0][channel]) * (1.0f / 64);
+    return nearest_f(line->ends[0][channel] + 1.0f / 128 + rise * step_weight(step, format));
 }

@@ -125,7 +125,7 @@ LANE_FUNCTION void begin_search(bc7_search *search) {
 // Modes without alpha need opaque blocks, and there mode 3 is a finer mode 7.
 LANE_FUNCTION vmask trial_suits(const bc7_goal *goal, bc7_trial trial) {
     if (bc7_modes[trial.mode].subsets == 1) {
-        return (vi)0 == 0;
+        return EVERY_LANE;
     }
     return bc7_modes[trial.mode].alpha_bits ? goal->is_opaque == 0 : goal->is_opaque;
 }

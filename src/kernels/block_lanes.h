@@ -25,6 +25,8 @@
 #endif
 // clang-format on
 
+#define EVERY_LANE ((vi)0 == 0)
+
 // The consecutive blocks that the lanes hold.
 typedef struct block_run {
     block_source source;

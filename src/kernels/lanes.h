@@ -10,7 +10,8 @@
 #ifdef KNOLL_OPENCL
 
 #define LANES 1
-#define LANE_FUNCTION static inline
+// Inlined, private arrays can live in registers. Left to itself, PoCL 3.1 also miscompiles BC7.
+#define LANE_FUNCTION static inline __attribute__((always_inline))
 #define LANE_TYPE(type, name) typedef type name
 #define LANE(vector, lane) (vector)
 #define CONVERT(vector, type) ((type)(vector))

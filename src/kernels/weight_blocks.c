@@ -8,8 +8,7 @@
 // Mode 6 comes first because it never leaks: its channels are all quantised alike.
 // clang-format off
 TABLE bc7_trial trials[] = {
-    {6, 0, 0}, {4, 0, 0}, {4, 0, 1}, {5, 0, 0}, {4, 1, 0}, {4, 1, 1},
-    {1, 0, 0}, {7, 0, 0}, {2, 0, 0}, {0, 0, 0}, {1, 1, 0}, {7, 1, 0}, {2, 1, 0},
+    {6, 0, 0}, {4, 0, 0}, {4, 0, 1}, {4, 1, 0}, {1, 0, 0}, {7, 0, 0}, {2, 0, 0}, {0, 0, 0},
 };
 // clang-format on
 
@@ -61,7 +60,7 @@ LANE_FUNCTION void count_layers(other_layers *others, const weight_map *map, con
 }
 
 LANE_FUNCTION void set_goal(const weight_map *map, bc7_goal *goal) {
-    goal->is_flat = (vi)0 == 0;
+    goal->is_flat = EVERY_LANE;
 #pragma nounroll
     for (int c = 0; c < LAYERS_A_MAP; c++) {
         vf low = 255.0f, high = 0.0f;
@@ -118,23 +117,18 @@ LANE_FUNCTION void encode_map(const weight_map *map, const other_layers *others,
     vf least = choose_f(goal.is_flat, 0.0f, 1e30f);
     bc7_search search;
     begin_search(&search);
-    bc7_block block = {0};
+    bc7_block block;
 #pragma nounroll
     for (int t = 0; t < (int)(sizeof trials / sizeof trials[0]); t++) {
         vmask wanted = trial_suits(&goal, trials[t]) & (least > GOOD_ENOUGH);
         if (!any_lane(wanted)) {
             continue;
         }
-        fit_trial(&search, &goal, trials[t], 2, &block);
-        vf error = judge(map, others, block.decoded);
-        vmask better = wanted & (error < least);
-        if (any_lane(better)) {
-            least = choose_f(better, error, least);
-            pack_block(&block, better, words);
-            for (int c = 0; c < LAYERS_A_MAP; c++) {
-                for (int i = 0; i < BLOCK_TEXELS; i++) {
-                    decoded[c][i] = choose_f(better, block.decoded[c][i], decoded[c][i]);
-                }
+        fit_trial(&search, &goal, trials[t], 1, &block);
+        vmask better = keep_if_better(&block, judge(map, others, block.decoded), wanted, &least, words);
+        for (int c = 0; c < LAYERS_A_MAP; c++) {
+            for (int i = 0; i < BLOCK_TEXELS; i++) {
+                decoded[c][i] = choose_f(better, block.decoded[c][i], decoded[c][i]);
             }
         }
     }
