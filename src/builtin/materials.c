@@ -89,6 +89,9 @@ static canvas_point next_place(painter *painter, const strewing *things, int ind
     return moved(*cluster, any_direction(painter, things->spread), any(painter, 0, 1));
 }
 
+// Larger stones are flatter, or a few of them would take up the whole range of heights.
+static const float TALLEST_STONE = 0.009f;
+
 // Most are small. Each is sunk a little, so that the ground meets it unevenly.
 static void strew_stones(painter *painter, strewing stones) {
     canvas_point cluster = {0};
@@ -97,7 +100,7 @@ static void strew_stones(painter *painter, strewing stones) {
         canvas_stone stone = {.centre = next_place(painter, &stones, i, &cluster), .roughness = 0.68f};
         stone.axis = any_direction(painter, radius);
         stone.narrowness = any(painter, 0.55f, 0.95f);
-        stone.rise = radius * any(painter, 0.45f, 0.75f);
+        stone.rise = MIN(radius, TALLEST_STONE) * any(painter, 0.45f, 0.75f);
         stone.base_height =
             canvas_height_at(painter->canvas, stone.centre) - stone.rise * any(painter, 0, 0.3f);
         stone.colour = any_colour(painter, stones.colours);
@@ -137,7 +140,7 @@ static void grow_tufts(painter *painter, strewing blades, float level, float ris
         canvas_point centre = anywhere(painter);
         canvas_point lean = moved((canvas_point){0.2f, -0.12f}, any_direction(painter, 1), 0.4f);
         float vigour = any(painter, 0.55f, 1);
-        float hue = any(painter, 0, 0.7f);
+        float hue = any(painter, 0, 0.55f);
         for (int i = 0; i < blades.cluster; i++) {
             canvas_point outwards = any_direction(painter, 1);
             float length = blades.size * vigour * any(painter, 0.4f, 1);
@@ -149,8 +152,8 @@ static void grow_tufts(painter *painter, strewing blades, float level, float ris
                                    .roughness = 0.72f};
             blade.bend = any(painter, -0.45f, 0.45f);
             blade.rise = rise * vigour * any(painter, 0.4f, 1);
-            canvas_colour colour = colour_in(blades.colours, hue + any(painter, 0, 0.3f));
-            blade.tip_colour = shaded(colour, any(painter, 0.92f, 1.2f));
+            canvas_colour colour = colour_in(blades.colours, hue + any(painter, 0, 0.45f));
+            blade.tip_colour = shaded(colour, any(painter, 0.85f, 1.3f));
             blade.root_colour = shaded(colour, 0.68f);
             canvas_draw_strand(painter->canvas, &blade);
         }
@@ -165,7 +168,7 @@ static void grow_fronds(painter *painter, int count) {
         frond.root_colour = canvas_colour_at(painter->canvas, frond.root);
         frond.root_height = canvas_height_at(painter->canvas, frond.root);
         frond.reach = any_direction(painter, any(painter, 0.002f, 0.006f));
-        frond.rise = any(painter, 0.0001f, 0.0007f);
+        frond.rise = any(painter, 0.0001f, 0.0006f);
         frond.tip_colour = shaded(frond.root_colour, any(painter, 0.85f, 1.35f));
         if (frond.root_colour.channel[1] > 0.95f * frond.root_colour.channel[0]) {
             canvas_draw_strand(painter->canvas, &frond);
@@ -174,7 +177,7 @@ static void grow_fronds(painter *painter, int count) {
 }
 
 static const palette GREY_STONE = {0x7b7770, 0x9f927c};
-static const palette LUSH_GRASS = {0x4c6c2b, 0x7a8a3a};
+static const palette LUSH_GRASS = {0x587438, 0x8a924a};
 static const palette DRY_GRASS = {0x857f48, 0xa89b66};
 static const palette DEAD_WOOD = {0x4a3a2a, 0x8a765a};
 
@@ -184,11 +187,11 @@ static void paint_rock(const canvas *canvas) {
 
 static void paint_grass(const canvas *canvas) {
     painter painter = lay_ground(canvas, &kernel_ground_turf);
-    grow_tufts(&painter, (strewing){14000, 4, 0.02f, 0.035f, {0x435a26, 0x6b7034}}, 0.001f, 0.005f);
-    grow_tufts(&painter, (strewing){3500, 7, 0.02f, 0.055f, DRY_GRASS}, 0.003f, 0.009f);
-    grow_tufts(&painter, (strewing){24000, 24, 0.012f, 0.05f, LUSH_GRASS}, 0.003f, 0.012f);
-    grow_tufts(&painter, (strewing){4200, 60, 0.012f, 0.07f, LUSH_GRASS}, 0.006f, 0.014f);
-    strew_strands(&painter, (strewing){1500, 50, 0.035f, 0.008f, {0x4a7238, 0x5f8442}}, LEAF, 0.0005f);
+    grow_tufts(&painter, (strewing){16000, 2, 0.02f, 0.03f, {0x4c632c, 0x77793c}}, 0.003f, 0.007f);
+    grow_tufts(&painter, (strewing){3600, 3, 0.03f, 0.05f, DRY_GRASS}, 0.004f, 0.011f);
+    grow_tufts(&painter, (strewing){24000, 12, 0.014f, 0.042f, LUSH_GRASS}, 0.003f, 0.012f);
+    grow_tufts(&painter, (strewing){4400, 40, 0.018f, 0.058f, LUSH_GRASS}, 0.006f, 0.014f);
+    strew_strands(&painter, (strewing){1500, 50, 0.035f, 0.008f, {0x52763c, 0x688a48}}, LEAF, 0.0005f);
     strew_strands(&painter, (strewing){126, 7, 0, 0.0042f, {0xd8d6bc, 0xd6c860}}, LEAF, 0.002f);
 }
 
@@ -203,10 +206,10 @@ static void paint_dirt(const canvas *canvas) {
 
 static void paint_moss(const canvas *canvas) {
     painter painter = lay_ground(canvas, &kernel_ground_moss);
-    strew_stones(&painter, (strewing){60, 3, 0.05f, 0.022f, {0x66665e, 0x86826f}});
+    strew_stones(&painter, (strewing){90, 3, 0.05f, 0.03f, {0x66665e, 0x86826f}});
     strew_strands(&painter, (strewing){2200, 20, 0.07f, 0.018f, {0x5e452c, 0x8f7448}}, NEEDLE, 0.0002f);
     grow_fronds(&painter, 90000);
-    strew_strands(&painter, (strewing){130, 4, 0.08f, 0.017f, {0x6b4a2a, 0x967a42}}, LEAF, 0.0003f);
+    strew_strands(&painter, (strewing){130, 4, 0.08f, 0.017f, {0x5e4830, 0x857048}}, LEAF, 0.0003f);
     strew_strands(&painter, (strewing){26, 1, 0, 0.065f, DEAD_WOOD}, TWIG, 0.001f);
 }
 
@@ -223,15 +226,15 @@ static void paint_snow(const canvas *canvas) {
 // The grass is low enough to show only in the joints.
 static void paint_cobblestone(const canvas *canvas) {
     painter painter = lay_ground(canvas, &kernel_ground_cobbles);
-    grow_tufts(&painter, (strewing){5000, 25, 0.012f, 0.016f, LUSH_GRASS}, 0.003f, 0.005f);
+    grow_tufts(&painter, (strewing){3000, 20, 0.012f, 0.014f, {0x4f6232, 0x7d7c48}}, 0.003f, 0.005f);
 }
 
 const builtin_material builtin_materials[ROLE_COUNT] = {
-    [ROLE_ROCK] = {"rock", 8, 0.35f, 1, paint_rock},
-    [ROLE_GRASS] = {"grass", 2, 0.05f, 0.17f, paint_grass},
+    [ROLE_ROCK] = {"rock", 8, 0.6f, 1, paint_rock},
+    [ROLE_GRASS] = {"grass", 2, 0.05f, 0.22f, paint_grass},
     [ROLE_DIRT] = {"dirt", 2.5f, 0.05f, 0.9f, paint_dirt},
-    [ROLE_MOSS] = {"moss", 2.5f, 0.06f, 0.7f, paint_moss},
+    [ROLE_MOSS] = {"moss", 2.5f, 0.05f, 1, paint_moss},
     [ROLE_SAND] = {"sand", 3, 0.04f, 1, paint_sand},
     [ROLE_SNOW] = {"snow", 5, 0.09f, 1, paint_snow},
-    [ROLE_PAVING] = {"cobblestone", 2.5f, 0.04f, 0.9f, paint_cobblestone},
+    [ROLE_PAVING] = {"cobblestone", 2.5f, 0.05f, 0.9f, paint_cobblestone},
 };
