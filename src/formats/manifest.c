@@ -121,9 +121,8 @@ static void walk_masks(stream *stream, knoll_mask_settings *masks, manifest_pack
 }
 
 static void walk_layer(stream *stream, manifest_layer *layer) {
-    static const char name_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
     walk_text(stream, layer->name, LAYER_NAME_SIZE);
-    require(stream, layer->name[0] != '\0' && layer->name[strspn(layer->name, name_letters)] == '\0');
+    require(stream, layer->name[0] != '\0' && !strchr(layer->name, '/'));
     walk_int(stream, &layer->role, 0, ROLE_COUNT - 1);
     walk_float(stream, &layer->size_m, FLT_MIN, FLT_MAX);
     walk_float(stream, &layer->relief_m, 0, FLT_MAX);

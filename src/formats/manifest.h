@@ -25,7 +25,7 @@ typedef struct grid_size {
 } grid_size;
 
 typedef struct manifest_layer {
-    char name[LAYER_NAME_SIZE]; // never empty; only letters, digits, _ and -
+    char name[LAYER_NAME_SIZE]; // any text that is fit to be a file's name
     material_role role;
     float size_m;         // the side of one repeat
     float relief_m;       // from height 0 to height 1

@@ -39,8 +39,12 @@ int tile_maps(const manifest *manifest, tile_set set) {
     return set == TILES_PAGES ? MATERIAL_MAPS : 1;
 }
 
+knoll_texture_format tile_format(tile_set set) {
+    return set == TILES_OCCLUSION ? KNOLL_FORMAT_BC4 : KNOLL_FORMAT_BC7;
+}
+
 int tile_block_bytes(tile_set set) {
-    return set == TILES_OCCLUSION ? BC4_BYTES : BC7_BYTES;
+    return tile_format(set) == KNOLL_FORMAT_BC4 ? BC4_BYTES : BC7_BYTES;
 }
 
 size_t tile_map_size(tile_set set) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/manifest.h"
+#include "knoll/compress.h"
 
 // Each is a pyramid. Level 0 is the finest, and the last level is a single tile.
 typedef enum tile_set {
@@ -47,6 +48,7 @@ grid_size level_tiles(const manifest *manifest, tile_set set, int level);
 // An inflated tile that is not of heights is its maps, one after another, each as blocks in reading
 // order over tile_side + 2 * TILE_BORDER texels each way.
 int tile_maps(const manifest *manifest, tile_set set);
+knoll_texture_format tile_format(tile_set set);
 int tile_block_bytes(tile_set set);
 size_t tile_map_size(tile_set set);
 

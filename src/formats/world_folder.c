@@ -11,7 +11,7 @@ bool world_folder_exists(const char *folder) {
     return path_exists(pointer.text);
 }
 
-static bool read_pointer(job *job, const char *folder, digest_text *bake) {
+bool world_read_pointer(job *job, const char *folder, digest_text *bake) {
     if (!path_exists(folder)) {
         return file_fail(job, KNOLL_ERROR_INPUT, folder);
     }
@@ -26,10 +26,8 @@ static bool read_pointer(job *job, const char *folder, digest_text *bake) {
     return read;
 }
 
-bool world_open(job *job, const char *folder, baked_world *world) {
-    if (!read_pointer(job, folder, &world->name)) {
-        return false;
-    }
+bool world_open_bake(job *job, const char *folder, const digest_text *bake, baked_world *world) {
+    world->name = *bake;
     world->folder = path_format("%s/" BAKES_FOLDER "/%s", folder, world->name.text);
     path name = path_format("%s/" MANIFEST_FILE, world->folder.text);
     bytes file;
@@ -37,6 +35,11 @@ bool world_open(job *job, const char *folder, baked_world *world) {
                 manifest_decode(job, name.text, file, &world->manifest);
     memory_free(file.data);
     return read;
+}
+
+bool world_open(job *job, const char *folder, baked_world *world) {
+    digest_text bake;
+    return world_read_pointer(job, folder, &bake) && world_open_bake(job, folder, &bake, world);
 }
 
 static bool fail_damaged(job *job, const baked_world *world, const char *file) {

@@ -5,6 +5,7 @@
 #include "formats/height_tile.h"
 
 #define PREVIEW_FILE "preview.png"
+#define PICTURES_FOLDER "pictures"
 
 // One bake: plain data, with nothing to close.
 typedef struct baked_world {
@@ -18,6 +19,10 @@ bool world_folder_exists(const char *folder);
 
 // Opens the bake that the folder's pointer names.
 bool world_open(job *job, const char *folder, baked_world *world);
+
+// Its two halves.
+bool world_read_pointer(job *job, const char *folder, digest_text *bake);
+bool world_open_bake(job *job, const char *folder, const digest_text *bake, baked_world *world);
 
 // Inflates a tile into tile_size bytes.
 bool world_read_tile(job *job, const baked_world *world, tile_id tile, uint8_t *contents);

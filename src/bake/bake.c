@@ -1,0 +1,94 @@
+#include "knoll/bake.h"
+
+#include "bake/bake_files.h"
+#include "bake/ground_pyramid.h"
+#include "bake/height_pyramid.h"
+#include "bake/keys.h"
+#include "bake/manifest_of_plan.h"
+#include "bake/material_arrays.h"
+#include "bake/pages.h"
+#include "bake/pictures.h"
+#include "bake/preview.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+knoll_bake_desc knoll_bake_defaults(void) {
+    return (knoll_bake_desc){.pages = true};
+}
+
+typedef struct bake {
+    job *job;
+    const plan *plan;
+    draft *draft;
+} bake;
+
+static void note_kept_parts(const draft *draft) {
+    const char *names[PART_COUNT + 1] = {0};
+    int count = 0;
+    for (bake_part part = 0; part < PART_COUNT; part++) {
+        if (draft->kept[part] && part_inflated_bytes(&draft->world.manifest, part) > 0) {
+            names[count++] = part_names[part];
+        }
+    }
+    if (count > 0) {
+        text_line list = text_list(names);
+        job_note(draft->job, KNOLL_NOTE_INFO, "no change to %s since the last bake", list.text);
+    }
+}
+
+static bool bake_on_device(compute_device *device, void *context) {
+    const bake *bake = context;
+    const site *site = &bake->plan->site;
+    const baked_world *world = &bake->draft->world;
+    return ground_pyramid_write(bake->job, device, bake->plan, bake->draft) &&
+           (bake->draft->kept[PART_PAGES] || pages_write(bake->job, device, site, world)) &&
+           pictures_write(bake->job, device, site, world, &bake->draft->beside) &&
+           preview_write(bake->job, device, site, world, &bake->draft->beside);
+}
+
+static bool begin_with_heights(job *job, const plan *plan, draft *draft, bool fresh) {
+    manifest *manifest = &draft->world.manifest;
+    ON_EXIT(height_patches_free) height_patches patches = {0};
+    if (!job_stage(job, "heights", 1) || !height_patches_find(job, &plan->site, manifest, &patches) ||
+        !keys_find(job, plan, manifest) || !draft_begin(draft, fresh)) {
+        return false;
+    }
+    note_kept_parts(draft);
+    return draft->kept[PART_HEIGHTS] || height_pyramid_write(job, &plan->site, &patches, &draft->world);
+}
+
+static bool run_bake(job *job, const knoll_bake_desc *desc) {
+    if (!desc->heightmap || !desc->output || desc->output[0] == '\0') {
+        return job_fail(job, KNOLL_ERROR_ARGUMENT,
+                        "a bake needs a heightmap or a recipe, and an output folder");
+    }
+    ON_EXIT(draft_close) draft *draft = draft_open(job, desc->output);
+    if (!draft) {
+        return false;
+    }
+    plan_desc wanted = {desc->heightmap, desc->input, desc->masks, desc->materials, desc->resolution};
+    ON_EXIT(plan_free) plan *plan = plan_make(job, &wanted);
+
+    if (!plan || !manifest_of_plan(job, plan, desc, &draft->world.manifest) ||
+        !begin_with_heights(job, plan, draft, desc->fresh) || !material_arrays_write(job, plan, draft)) {
+        return false;
+    }
+
+    double core_seconds = ground_core_seconds(plan, draft) +
+                          (draft->kept[PART_PAGES] ? 0 : pages_core_seconds(&draft->world.manifest));
+    if (!compute_run(job, core_seconds, bake_on_device, &(bake){job, plan, draft}) ||
+        !job_stage(job, "finish", 1) || !draft_publish(draft)) {
+        return false;
+    }
+    if (draft->has_current) {
+        pictures_remove_stale(desc->output, &draft->current.manifest, &draft->world.manifest);
+    }
+    return true;
+}
+
+bool knoll_bake(const knoll_bake_desc *desc, knoll_error *error) {
+    job job;
+    job_begin(&job, &desc->run);
+    run_bake(&job, desc);
+    return job_end(&job, error);
+}

@@ -1,0 +1,124 @@
+#include "bake/keys.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+
+// Stored edits name their base by its hash, so this, and how it is used, must never change.
+enum { HASHED_SIDE = 256 };
+
+typedef struct plane_hasher {
+    job *job;
+    const plane *values;
+    digest *tiles;
+} plane_hasher;
+
+static bool hash_tile(void *context, int index, int) {
+    const plane_hasher *hasher = context;
+    rect area = tile_area(hasher->values->width, hasher->values->height, HASHED_SIDE, index);
+    size_t size = (size_t)area.width * (size_t)area.height * hasher->values->element_size;
+    SCOPED uint8_t *values = ALLOC(hasher->job, uint8_t, size);
+    if (!values) {
+        return false;
+    }
+    plane_read(hasher->values, area, values, (size_t)area.width);
+    digest_add(&hasher->tiles[index], values, size);
+    return true;
+}
+
+static bool add_plane(job *job, digest *key, const plane *values) {
+    int count = tile_count(values->width, values->height, HASHED_SIDE);
+    SCOPED digest *tiles = ALLOC(job, digest, count);
+    if (!tiles || !parallel_for(job, count, hash_tile, &(plane_hasher){job, values, tiles})) {
+        return false;
+    }
+    DIGEST_ADD(key, values->width);
+    DIGEST_ADD(key, values->height);
+    digest_add(key, tiles, (size_t)count * sizeof *tiles);
+    return true;
+}
+
+static bool find_base_hash(job *job, const heightfield *ground, digest *hash) {
+    *hash = (digest){0};
+    DIGEST_ADD(hash, ground->cell_x_m);
+    DIGEST_ADD(hash, ground->cell_z_m);
+    return add_plane(job, hash, &ground->metres);
+}
+
+static bool find_heights_key(job *job, const site *site, const manifest *manifest, digest *key) {
+    DIGEST_ADD(key, manifest->base_hash);
+    DIGEST_ADD(key, manifest->has_holes);
+    DIGEST_ADD(key, site->window);
+    // Voids, and the ground around a window, shape the masks too.
+    const plane *source = &site->source.field.metres;
+    bool is_all = site->source.nodata_count == 0 && site->window.width == source->width &&
+                  site->window.height == source->height;
+    return is_all || add_plane(job, key, source);
+}
+
+static void find_masks_key(const manifest *manifest, digest *key) {
+    const knoll_mask_settings *masks = &manifest->masks;
+    double settings[] = {masks->curvature_radius_m,
+                         masks->cavity_radius_m,
+                         masks->occlusion_radius_m,
+                         masks->gully_area_m2,
+                         masks->flow,
+                         masks->voids,
+                         masks->has_sea,
+                         masks->sea_level_m};
+    DIGEST_ADD(key, manifest->part_keys[PART_HEIGHTS]);
+    DIGEST_ADD(key, settings);
+    DIGEST_ADD(key, manifest->texels);
+    DIGEST_ADD(key, manifest->packing);
+}
+
+static bool find_weights_key(job *job, const plan *plan, const manifest *manifest, digest *key) {
+    DIGEST_ADD(key, manifest->part_keys[PART_MASKS]);
+    DIGEST_ADD(key, manifest->rules);
+    for (int i = 0; i < manifest->mask_image_count; i++) {
+        add_plane(job, key, &plan->images[i]);
+    }
+    return job_ok(job);
+}
+
+static bool find_materials_key(job *job, const plan *plan, const manifest *manifest, digest *key) {
+    DIGEST_ADD(key, manifest->material_side);
+    for (int layer = 0; job_ok(job) && layer < manifest->rules.layer_count; layer++) {
+        uint64_t hash = 0;
+        material_hash(job, &plan->materials[layer], &hash);
+        DIGEST_ADD(key, hash);
+    }
+    return job_ok(job);
+}
+
+static void find_pages_key(const manifest *manifest, digest *key) {
+    DIGEST_ADD(key, manifest->part_keys[PART_WEIGHTS]);
+    DIGEST_ADD(key, manifest->part_keys[PART_MATERIALS]);
+    DIGEST_ADD(key, manifest->page_texels);
+    DIGEST_ADD(key, manifest->blend);
+    for (const manifest_layer *layer = manifest->layers;
+         layer < manifest->layers + manifest->rules.layer_count; layer++) {
+        DIGEST_ADD(key, layer->role);
+        DIGEST_ADD(key, layer->size_m);
+        DIGEST_ADD(key, layer->relief_m);
+        DIGEST_ADD(key, layer->tint);
+    }
+}
+
+bool keys_find(job *job, const plan *plan, manifest *manifest) {
+    digest *keys = manifest->part_keys;
+    for (bake_part part = 0; part < PART_COUNT; part++) {
+        keys[part] = (digest){0};
+        digest_add_text(&keys[part], baking_source_hash);
+    }
+    if (!find_base_hash(job, &plan->site.ground, &manifest->base_hash) ||
+        !find_heights_key(job, &plan->site, manifest, &keys[PART_HEIGHTS])) {
+        return false;
+    }
+    find_masks_key(manifest, &keys[PART_MASKS]);
+    if (!find_weights_key(job, plan, manifest, &keys[PART_WEIGHTS]) ||
+        !find_materials_key(job, plan, manifest, &keys[PART_MATERIALS])) {
+        return false;
+    }
+    find_pages_key(manifest, &keys[PART_PAGES]);
+    return true;
+}

@@ -1,0 +1,109 @@
+#include "bake/material_arrays.h"
+
+#include "bake/shards.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "formats/world_maps.h"
+
+#include <string.h>
+
+typedef struct arrays {
+    job *job;
+    baked_world *world;
+    material packed[MAX_LAYERS];
+    texture encoded[MATERIAL_MAPS];
+} arrays;
+
+static void arrays_free(arrays *arrays) {
+    for (int layer = 0; layer < MAX_LAYERS; layer++) {
+        material_free(&arrays->packed[layer]);
+    }
+    for (int map = 0; map < MATERIAL_MAPS; map++) {
+        texture_free(&arrays->encoded[map]);
+    }
+}
+
+static bool encode_map(arrays *arrays, material_array map) {
+    ON_EXIT(texture_free) texture plain = material_array_shape(&arrays->world->manifest, map, 0);
+    plain.format = KNOLL_FORMAT_RGBA8;
+    if (!texture_allocate(arrays->job, &plain)) {
+        return false;
+    }
+    for (int layer = 0; layer < plain.layer_count; layer++) {
+        const material *packed = &arrays->packed[layer];
+        memcpy(texture_at(&plain, 0, layer), (map == ARRAY_COLOUR ? packed->colour : packed->surface).pixels,
+               texture_layer_size(&plain, 0));
+    }
+    block_encoding encoding = {.format = KNOLL_FORMAT_BC7, .quality = KNOLL_QUALITY_DEFAULT};
+    return texture_fill_mips(arrays->job, &plain, 0) &&
+           texture_encode(arrays->job, &plain, encoding, &arrays->encoded[map]);
+}
+
+typedef struct step_work {
+    const arrays *arrays;
+    material_step step;
+} step_work;
+
+static void fill_layer(void *context, int layer, uint8_t *contents) {
+    const step_work *work = context;
+    for (int level = work->step.first_level; level < work->step.first_level + work->step.level_count;
+         level++) {
+        for (int map = 0; map < MATERIAL_MAPS; map++) {
+            const texture *encoded = &work->arrays->encoded[map];
+            contents =
+                mempcpy(contents, texture_at(encoded, level, layer), texture_layer_size(encoded, level));
+        }
+    }
+}
+
+static bool write_step(void *context, int index, int) {
+    const arrays *arrays = context;
+    const manifest *manifest = &arrays->world->manifest;
+    step_work work = {arrays, material_step_of(manifest, material_step_count(manifest) - 1 - index)};
+    path name = path_format("%s/%s", arrays->world->folder.text, work.step.file);
+    shard_contents contents = {(1u << manifest->rules.layer_count) - 1, work.step.layer_size, fill_layer,
+                               &work};
+    return shard_write(arrays->job, name.text, &contents);
+}
+
+static void set_means(manifest_layer *layer, const float albedo[3], float height, float roughness) {
+    memcpy(layer->mean_albedo, albedo, sizeof layer->mean_albedo);
+    layer->mean_height = height;
+    layer->mean_roughness = roughness;
+}
+
+static bool write_contact_sheet(const arrays *arrays, staging *beside) {
+    ON_EXIT(image_free) image sheet = {0};
+    path name = staging_path(beside, PICTURES_FOLDER "/materials.png");
+    return materials_contact_sheet(arrays->job, arrays->packed, arrays->world->manifest.rules.layer_count,
+                                   &sheet) &&
+           image_write_png(arrays->job, name.text, &sheet);
+}
+
+bool material_arrays_write(job *job, const plan *plan, draft *draft) {
+    manifest *manifest = &draft->world.manifest;
+    int count = manifest->rules.layer_count;
+    if (draft->kept[PART_MATERIALS]) {
+        for (int layer = 0; layer < count; layer++) {
+            const manifest_layer *kept = &draft->current.manifest.layers[layer];
+            set_means(&manifest->layers[layer], kept->mean_albedo, kept->mean_height, kept->mean_roughness);
+        }
+        return true;
+    }
+
+    ON_EXIT(arrays_free) arrays arrays = {.job = job, .world = &draft->world};
+    if (!job_stage(job, "materials", count) ||
+        !materials_pack(job, plan->materials, count, manifest->material_side, arrays.packed)) {
+        return false;
+    }
+    for (int layer = 0; layer < count; layer++) {
+        const material *packed = &arrays.packed[layer];
+        set_means(&manifest->layers[layer], packed->mean_albedo, packed->mean_height, packed->mean_roughness);
+        if (packed->report[0] != '\0') {
+            job_note(job, KNOLL_NOTE_INFO, "%s: %s", plan->materials[layer].name, packed->report);
+        }
+    }
+    return write_contact_sheet(&arrays, &draft->beside) && encode_map(&arrays, ARRAY_COLOUR) &&
+           encode_map(&arrays, ARRAY_SURFACE) &&
+           parallel_for(job, material_step_count(manifest), write_step, &arrays);
+}

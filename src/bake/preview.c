@@ -1,0 +1,206 @@
+#include "bake/preview.h"
+
+#include "bake/composer.h"
+#include "bake/level_grid.h"
+#include "base/machine.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "formats/image.h"
+#include "kernels/light.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MIN_PREVIEW_SIDE = 512, MAX_PREVIEW_SIDE = 1536, SIDE = MASK_TILE_SIDE, TEXELS = SIDE * SIDE };
+
+// From this height a material is only its mean colour, so each is enlarged until its grain shows.
+#define REPEAT_TEXELS 96.0f
+
+// Gentler ground is drawn steeper, up to a point.
+#define WANTED_MEAN_RISE 0.5
+#define MAX_EXAGGERATION 5.0
+
+typedef struct worker_buffers {
+    compute_buffer page, sun, lit;
+} worker_buffers;
+
+typedef struct preview {
+    job *job;
+    compute_device *device;
+    const site *site;
+    image picture;
+    float *sun; // for each pixel, first its height and then the share of the sun that it sees
+    mask_tiles *heights;
+    composer *composer;
+    light_params light;
+    worker_buffers workers[MAX_THREADS];
+} preview;
+
+static rect area_of(const preview *preview, int index) {
+    return tile_area(preview->picture.width, preview->picture.height, SIDE, index);
+}
+
+static bool fetch_heights(void *context, int index, int worker) {
+    const preview *preview = context;
+    rect area = area_of(preview, index);
+    mask_tile tile;
+    if (!mask_tiles_fetch(preview->heights, worker, area, &tile)) {
+        return false;
+    }
+    for (int y = 0; y < area.height; y++) {
+        float *row = preview->sun + (area.y + y) * preview->picture.width + area.x;
+        for (int x = 0; x < area.width; x++) {
+            row[x] =
+                MAX(mask_tile_values(&tile, MASK_HEIGHT)[y * tile.stride + x], preview->light.sea_level_m);
+        }
+    }
+    return true;
+}
+
+static float choose_exaggeration(const preview *preview, double pixel_m) {
+    enum { ROW_STEP = 8 };
+    int width = preview->picture.width;
+    double rise_m = 0;
+    double run_m = 0;
+    for (int y = 1; y < preview->picture.height; y += ROW_STEP) {
+        for (const float *at = preview->sun + y * width + 1; at < preview->sun + (y + 1) * width; at++) {
+            rise_m += fabsf(at[0] - at[-1]) + fabsf(at[0] - at[-width]);
+            run_m += at[0] > preview->light.sea_level_m ? pixel_m : 0;
+        }
+    }
+    return (float)CLAMP(WANTED_MEAN_RISE * run_m / fmax(rise_m, 1e-9), 1.0, MAX_EXAGGERATION);
+}
+
+// The sun shines along the diagonal, so the top of the shadow falls by a fixed step from pixel to pixel.
+static bool cast_shadows(const preview *preview, double pixel_m) {
+    int width = preview->picture.width;
+    int height = preview->picture.height;
+    float fall_m = (float)(pixel_m * M_SQRT2) * SUN_UP / SUN_LEVEL / preview->light.exaggeration;
+    SCOPED float *tops_m = ALLOC(preview->job, float, width + height);
+    if (!tops_m) {
+        return false;
+    }
+    for (int i = 0; i < width + height; i++) {
+        tops_m[i] = -INFINITY;
+    }
+    for (int y = 0; y < height; y++) {
+        float *row = preview->sun + y * width;
+        float *top_m = tops_m + height - y;
+        for (int x = 0; x < width; x++) {
+            top_m[x] = MAX(top_m[x] - fall_m, row[x]);
+            row[x] = MAX(1 - (top_m[x] - row[x]) / (1.5f * fall_m), 0.0f);
+        }
+    }
+    return true;
+}
+
+static bool light_tile(void *context, int index, int worker) {
+    preview *preview = context;
+    worker_buffers *own = &preview->workers[worker];
+    if (!own->page.host) {
+        own->page = compute_alloc(preview->device, sizeof(uint32_t) * MATERIAL_MAPS * TEXELS);
+        own->sun = compute_alloc(preview->device, sizeof(float) * TEXELS);
+        own->lit = compute_alloc(preview->device, sizeof(uint32_t) * TEXELS);
+    }
+    rect area = area_of(preview, index);
+    mask_tile masks;
+    if (!job_ok(preview->job) ||
+        !composer_fill(preview->composer, worker, area, (page_target){own->page, 0, SIDE, TEXELS}, &masks)) {
+        return false;
+    }
+    for (int y = 0; y < area.height; y++) {
+        memcpy((float *)own->sun.host + y * SIDE,
+               preview->sun + (area.y + y) * preview->picture.width + area.x, area.width * sizeof(float));
+    }
+    compute_queue *queue = compute_queue_of(preview->device, worker);
+    compute_upload(queue, own->sun, own->sun.size);
+    light_params params = preview->light;
+    params.mask_stride = masks.stride;
+    params.mask_plane = masks.plane;
+    compute_launch(
+        queue,
+        &(kernel_launch){
+            &kernel_light, &params, area.width, area.height, {masks.buffer, own->page, own->sun, own->lit}});
+    if (!compute_download(queue, own->lit, own->lit.size)) {
+        return false;
+    }
+    for (int y = 0; y < area.height; y++) {
+        uint8_t *row = (uint8_t *)image_row(&preview->picture, area.y + y) + area.x * 3;
+        for (int x = 0; x < area.width; x++) {
+            memcpy(row + x * 3, (const uint32_t *)own->lit.host + y * SIDE + x, 3);
+        }
+    }
+    return true;
+}
+
+// Holes are left dark.
+static bool cut_holes(void *context, int y, int) {
+    enum { HOLE_GREY = 24 };
+    const preview *preview = context;
+    rect window = preview->site->window;
+    SCOPED float *heights_m = ALLOC(preview->job, float, window.width);
+    if (!heights_m) {
+        return false;
+    }
+    int row = (int)((y + 0.5) * (window.height - 1) / preview->picture.height + 0.5);
+    plane_read(&preview->site->source.field.metres, (rect){window.x, window.y + row, window.width, 1},
+               heights_m, 0);
+    for (int x = 0; x < preview->picture.width; x++) {
+        if (isnan(heights_m[(int)((x + 0.5) * (window.width - 1) / preview->picture.width + 0.5)])) {
+            memset((uint8_t *)image_row(&preview->picture, y) + x * 3, HOLE_GREY, 3);
+        }
+    }
+    return true;
+}
+
+static bool draw(preview *preview, const baked_world *world, double pixel_m) {
+    job *job = preview->job;
+    grid_size size = {preview->picture.width, preview->picture.height};
+    int tiles = tile_count(size.width, size.height, SIDE);
+    mask_tiles_desc heights = {&preview->site->survey, level_grid(preview->site, size, 0),
+                               MASK_BIT(MASK_HEIGHT), SIDE};
+    if (!job_stage(job, "preview", 2 * tiles) ||
+        !(preview->heights = mask_tiles_create(job, preview->device, &heights)) ||
+        !parallel_for(job, tiles, fetch_heights, preview)) {
+        return false;
+    }
+    preview->light.exaggeration = choose_exaggeration(preview, pixel_m);
+
+    composer_desc desc = {preview->site,
+                          world,
+                          size,
+                          .side = SIDE,
+                          .also_wanted = LIGHT_MASKS,
+                          .least_repeat_texels = REPEAT_TEXELS};
+    ON_EXIT(composer_free)
+    composer *composer = preview->composer = composer_create(job, preview->device, &desc);
+    return composer && cast_shadows(preview, pixel_m) && parallel_for(job, tiles, light_tile, preview) &&
+           (!preview->site->has_holes || parallel_for(job, size.height, cut_holes, preview));
+}
+
+bool preview_write(job *job, compute_device *device, const site *site, const baked_world *world,
+                   staging *beside) {
+    const manifest *manifest = &world->manifest;
+    int side =
+        CLAMP(MAX(manifest->texels.width, manifest->texels.height), MIN_PREVIEW_SIDE, MAX_PREVIEW_SIDE);
+    double pixel_m = fmax(site->extent_x_m, site->extent_z_m) / side;
+    ON_EXIT(image_free)
+    image picture = {MAX((int)round(site->extent_x_m / pixel_m), 1),
+                     MAX((int)round(site->extent_z_m / pixel_m), 1), 3, IMAGE_U8};
+    SCOPED float *sun = ALLOC(job, float, picture.width *picture.height);
+    if (!sun || !image_allocate(job, &picture)) {
+        return false;
+    }
+    float sea_level_m = MAX(site->survey.sea_level_m, manifest->lowest_m - 1000);
+    preview preview = {job,
+                       device,
+                       site,
+                       picture,
+                       sun,
+                       .light = {.stride = SIDE,
+                                 .plane = TEXELS,
+                                 .sea_level_m = sea_level_m,
+                                 .sea_depth_m = CLAMP(sea_level_m - manifest->lowest_m, 2.0f, 40.0f)}};
+    path name = staging_path(beside, PREVIEW_FILE);
+    return draw(&preview, world, pixel_m) && image_write_png(job, name.text, &picture);
+}

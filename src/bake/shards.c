@@ -1,0 +1,163 @@
+#include "bake/shards.h"
+
+#include "base/memory.h"
+#include "kernels/blocks.h"
+#include "terrain/plane.h"
+
+#include <fcntl.h>
+#include <libdeflate.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+// Blocks and prediction errors have few long repeats: higher levels take twice the time to save 3%.
+enum { DEFLATE_LEVEL = 1 };
+
+int level_shard_count(const manifest *manifest, tile_set set, int level) {
+    grid_size size = level_size(manifest, set, level);
+    return tile_count(size.width, size.height, SHARD_SIDE);
+}
+
+int shards_before(const manifest *manifest, tile_set set, int level) {
+    int count = 0;
+    for (int finer = 0; finer < level; finer++) {
+        count += level_shard_count(manifest, set, finer);
+    }
+    return count;
+}
+
+int shard_count(const manifest *manifest, tile_set set) {
+    return shards_before(manifest, set, tile_levels(manifest, set));
+}
+
+shard_id shard_at(const manifest *manifest, tile_set set, int index) {
+    int level = 0;
+    for (; index >= level_shard_count(manifest, set, level); level++) {
+        index -= level_shard_count(manifest, set, level);
+    }
+    grid_size size = level_size(manifest, set, level);
+    return (shard_id){set, level, tile_area(size.width, size.height, SHARD_SIDE, index)};
+}
+
+tile_id shard_tile(shard_id shard, int entry) {
+    int side = tile_side(shard.set);
+    int across = SHARD_SIDE / side;
+    return (tile_id){shard.set, shard.level, shard.area.x / side + entry % across,
+                     shard.area.y / side + entry / across};
+}
+
+uint32_t shard_entries(shard_id shard) {
+    int side = tile_side(shard.set);
+    uint32_t entries = 0;
+    for (int y = 0; y * side < shard.area.height; y++) {
+        for (int x = 0; x * side < shard.area.width; x++) {
+            entries |= 1u << tile_place((tile_id){.set = shard.set, .x = x, .y = y}).entry;
+        }
+    }
+    return entries;
+}
+
+path shard_path(const baked_world *world, shard_id shard) {
+    shard_place place = tile_place(shard_tile(shard, 0));
+    return path_format("%s/%s", world->folder.text, place.file);
+}
+
+bool shard_is_whole(const char *name) {
+    int file = open(name, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return false;
+    }
+    shard_header header;
+    shard_header expected = shard_header_empty();
+    bool whole = read(file, &header, sizeof header) == sizeof header &&
+                 memcmp(&header, &expected, offsetof(shard_header, ends)) == 0 &&
+                 lseek(file, 0, SEEK_END) == (off_t)sizeof header + header.ends[SHARD_MAX_ENTRIES - 1];
+    close(file);
+    return whole;
+}
+
+bool shard_is_written(const baked_world *world, shard_id shard) {
+    path name = shard_path(world, shard);
+    return shard_is_whole(name.text);
+}
+
+static bool write_at_once(job *job, const char *name, const void *data, size_t size) {
+    path folder = path_folder(name);
+    path unfinished = path_format("%s.part", name);
+    return folder_create(job, folder.text) && file_write(job, unfinished.text, data, size) &&
+           (rename(unfinished.text, name) == 0 || file_fail(job, KNOLL_ERROR_OUTPUT, name));
+}
+
+bool shard_write(job *job, const char *name, const shard_contents *contents) {
+    size_t room = libdeflate_zlib_compress_bound(NULL, contents->entry_size);
+    shard_header header = shard_header_empty();
+    SCOPED uint8_t *entry_bytes = ALLOC(job, uint8_t, contents->entry_size);
+    SCOPED uint8_t *file = ALLOC(job, uint8_t, sizeof header + room * __builtin_popcount(contents->entries));
+    if (!entry_bytes || !file) {
+        return false;
+    }
+    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
+    if (!deflater) {
+        return job_fail(job, KNOLL_ERROR_MEMORY, "%s: out of memory", name);
+    }
+    uint32_t end = 0;
+    for (int entry = 0; entry < SHARD_MAX_ENTRIES; entry++) {
+        if (contents->entries & (1u << entry)) {
+            contents->fill(contents->context, entry, entry_bytes);
+            end += libdeflate_zlib_compress(deflater, entry_bytes, contents->entry_size,
+                                            file + sizeof header + end, room);
+        }
+        header.ends[entry] = end;
+    }
+    libdeflate_free_compressor(deflater);
+    memcpy(file, &header, sizeof header);
+    return write_at_once(job, name, file, sizeof header + end);
+}
+
+rect shard_region(const manifest *manifest, shard_id shard) {
+    grid_size size = level_size(manifest, shard.set, shard.level);
+    int left = MAX(shard.area.x - TILE_BORDER, 0);
+    int top = MAX(shard.area.y - TILE_BORDER, 0);
+    int right = MIN(shard.area.x + SHARD_SIDE + TILE_BORDER, ROUND_UP(size.width, BLOCK_SIDE));
+    int bottom = MIN(shard.area.y + SHARD_SIDE + TILE_BORDER, ROUND_UP(size.height, BLOCK_SIDE));
+    return (rect){left, top, right - left, bottom - top};
+}
+
+typedef struct region_blocks {
+    shard_id shard;
+    rect region;
+    int map_count;
+    const uint8_t *const *maps;
+} region_blocks;
+
+static void cut_tile(void *context, int entry, uint8_t *contents) {
+    const region_blocks *from = context;
+    tile_id tile = shard_tile(from->shard, entry);
+    size_t block_bytes = (size_t)tile_block_bytes(tile.set);
+    int side = (tile_side(tile.set) + 2 * TILE_BORDER) / BLOCK_SIDE;
+    int left = (tile.x * tile_side(tile.set) - TILE_BORDER - from->region.x) / BLOCK_SIDE;
+    int top = (tile.y * tile_side(tile.set) - TILE_BORDER - from->region.y) / BLOCK_SIDE;
+    int columns = from->region.width / BLOCK_SIDE;
+    int rows = from->region.height / BLOCK_SIDE;
+    int first = MAX(-left, 0);
+    int end = MIN(columns - left, side);
+
+    for (int row = 0; row < side * from->map_count; row++, contents += side * block_bytes) {
+        const uint8_t *blocks =
+            from->maps[row / side] + CLAMP(top + row % side, 0, rows - 1) * columns * block_bytes;
+        memcpy(contents + first * block_bytes, blocks + (left + first) * block_bytes,
+               (end - first) * block_bytes);
+        memcpy(contents, blocks + (left + first) * block_bytes, block_bytes);
+        for (int column = end; column < side; column++) {
+            memcpy(contents + column * block_bytes, blocks + (columns - 1) * block_bytes, block_bytes);
+        }
+    }
+}
+
+bool shard_write_blocks(job *job, const baked_world *world, shard_id shard, const uint8_t *const *maps) {
+    const manifest *manifest = &world->manifest;
+    region_blocks blocks = {shard, shard_region(manifest, shard), tile_maps(manifest, shard.set), maps};
+    path name = shard_path(world, shard);
+    shard_contents contents = {shard_entries(shard), tile_size(manifest, shard.set), cut_tile, &blocks};
+    return shard_write(job, name.text, &contents);
+}
