@@ -6,6 +6,7 @@
 #include "knoll/compress.h"
 #include "knoll/export.h"
 #include "knoll/heightmap.h"
+#include "knoll/info.h"
 #include "knoll/masks.h"
 #include "knoll/recipe.h"
 #include "knoll/serve.h"

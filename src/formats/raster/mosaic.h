@@ -30,6 +30,9 @@ typedef struct mosaic {
 bool mosaic_open(job *job, const raster_request *request, knoll_encoding encoding, mosaic *set);
 void mosaic_close(mosaic *set);
 
+// Whether a folder or an archive starts with a piece of a grid, and not with some other picture.
+bool mosaic_is_likely(const knoll_run_desc *run, const char *name);
+
 // Fills in the tiles' names and their count.
 bool mosaic_list(mosaic *set);
 

@@ -1,0 +1,44 @@
+"""`knoll info` tells each kind of thing from the others, for people and as JSON."""
+
+import json
+import os
+
+from PIL import Image
+
+from rasters import UTM, as_u16, hills, save
+
+
+def facts(knoll, name):
+    return json.loads(knoll("info", name, "--json").stdout)
+
+
+def test_a_heightmap_with_its_guesses(knoll, tmp_path):
+    name = save(tmp_path / "a.png", as_u16(hills()), "PNG")
+    lines = [" ".join(line.split()) for line in knoll("info", name, "--cell-size", 2).stdout.splitlines()]
+    assert {"kind heightmap", "width 48", "extent 94, 78 m", "format PNG, 16-bit"} <= set(lines)
+    assert "--height-range sets it" in lines[-1]
+
+    awkward = name.rename(tmp_path / os.fsdecode(b'caf\xe9 "1".png'))
+    found = facts(knoll, awkward)
+    assert found["assumed"] == {"cell-size": 1, "height-range": [0, 12]}
+    assert 'caf? "1".png' in found["notes"][0]
+
+
+def test_folders_of_tiles_and_of_materials(knoll, tmp_path):
+    for folder in "tiles", "Rock01":
+        (tmp_path / folder).mkdir()
+    save(tmp_path / "tiles/a.tif", hills(), **UTM)
+    assert facts(knoll, tmp_path / "tiles")["coordinate_system"] == "WGS 84 / UTM zone 11N"
+
+    Image.new("RGB", (16, 16), "grey").save(tmp_path / "Rock01/Rock01_Color.png")
+    Image.new("L", (16, 16), 200).save(tmp_path / "Rock01/Rock01_Roughness.png")
+    (rock,) = facts(knoll, tmp_path / "Rock01")["materials"]
+    assert rock["role"] == "rock"
+    assert rock["maps"] == {"colour": "Rock01_Color.png", "roughness": "Rock01_Roughness.png"}
+
+
+def test_a_texture(knoll, tmp_path):
+    Image.new("RGB", (32, 8), "teal").save(tmp_path / "a.png")
+    knoll("compress", tmp_path / "a.png", "-o", tmp_path / "a.dds", "--format", "bc5")
+    found = facts(knoll, tmp_path / "a.dds")
+    assert [found[key] for key in ("kind", "format", "width", "height", "levels")] == ["texture", "bc5", 32, 8, 6]
