@@ -8,7 +8,9 @@
 
 int command_info(int argc, char **argv) {
     knoll_info_desc desc = knoll_info_defaults();
-    cli_parser parser = {"info PATH [--json]", "Says what a heightmap, material folder, texture or world holds, and what had to be guessed.", 1, 1};
+    cli_parser parser = {
+        "info PATH [--json]",
+        "Says what a heightmap, material folder, texture or world holds, and what had to be guessed.", 1, 1};
     cli_add(&parser, (cli_option){"json", 0, NULL, "print one JSON object", option_switch, &desc.json});
     cli_add_heightmap_options(&parser, &desc.heightmap);
     cli_add_run_options(&parser, &desc.run);

@@ -17,7 +17,8 @@ json_t *json_from_name(const char *text) {
     return json_string(ascii.text);
 }
 
-static json_t *grid_facts(const char *kind, int width, int height, double cell_x_m, double cell_z_m, float lowest_m, float highest_m) {
+static json_t *grid_facts(const char *kind, int width, int height, double cell_x_m, double cell_z_m,
+                          float lowest_m, float highest_m) {
     return json_pack("{ss si si s[ff] s[ff] sf sf}", "kind", kind, "width", width, "height", height, //
                      "cell_size_m", cell_x_m, cell_z_m,                                              //
                      "extent_m", (width - 1) * cell_x_m, (height - 1) * cell_z_m,                    //
@@ -31,7 +32,8 @@ static json_t *assumed_facts(const knoll_heightmap_desc *assumed) {
         json_object_set_new(facts, "cell-size", json_real(assumed->cell_size_m[0]));
     }
     if (assumed->height_range_m[1] != 0.0) {
-        json_object_set_new(facts, "height-range", json_pack("[ff]", assumed->height_range_m[0], assumed->height_range_m[1]));
+        json_object_set_new(facts, "height-range",
+                            json_pack("[ff]", assumed->height_range_m[0], assumed->height_range_m[1]));
     }
     if (assumed->height_unit) {
         json_object_set_new(facts, "height-unit", json_string(height_unit_names[assumed->height_unit]));
@@ -43,9 +45,10 @@ static json_t *assumed_facts(const knoll_heightmap_desc *assumed) {
         json_object_set_new(facts, "nodata", json_real(assumed->nodata));
     }
     if (assumed->size[0]) {
-        json_object_update_new(facts, json_pack("{s[ii] ss ss}", "size", assumed->size[0], assumed->size[1], //
-                                                "sample-type", sample_type_names[assumed->sample_type], //
-                                                "byte-order", byte_order_names[assumed->byte_order]));
+        json_object_update_new(facts,
+                               json_pack("{s[ii] ss ss}", "size", assumed->size[0], assumed->size[1], //
+                                         "sample-type", sample_type_names[assumed->sample_type],      //
+                                         "byte-order", byte_order_names[assumed->byte_order]));
     }
     return facts;
 }
@@ -56,17 +59,19 @@ json_t *heightmap_facts(job *job, const char *name, const knoll_heightmap_desc *
         return NULL;
     }
     const heightfield *field = &map.field;
-    json_t *facts = grid_facts("heightmap", field->metres.width, field->metres.height, field->cell_x_m, field->cell_z_m, map.lowest_m, map.highest_m);
+    json_t *facts = grid_facts("heightmap", field->metres.width, field->metres.height, field->cell_x_m,
+                               field->cell_z_m, map.lowest_m, map.highest_m);
     json_t *crs = map.coordinate_system[0] ? json_from_name(map.coordinate_system) : json_null();
-    json_object_update_new(facts, json_pack("{sf sI ss so so}", "step_m", map.step_m, //
-                                            "nodata_count", (json_int_t)map.nodata_count, //
+    json_object_update_new(facts, json_pack("{sf sI ss so so}", "step_m", map.step_m,       //
+                                            "nodata_count", (json_int_t)map.nodata_count,   //
                                             "format", map.format, "coordinate_system", crs, //
                                             "assumed", assumed_facts(&map.assumed)));
     return facts;
 }
 
 static json_t *layer_facts(const char *name, material_role role, float size_m, float relief_m) {
-    return json_pack("{ss ss sf sf}", "name", name, "role", role_names[role], "size_m", size_m, "relief_m", relief_m);
+    return json_pack("{ss ss sf sf}", "name", name, "role", role_names[role], "size_m", size_m, "relief_m",
+                     relief_m);
 }
 
 json_t *materials_facts(job *job, const char *reference) {
@@ -94,9 +99,10 @@ json_t *texture_facts(job *job, const char *name) {
     if (!texture_read_info(job, name, &info)) {
         return NULL;
     }
-    return json_pack("{ss si si ss so sb si si}", "kind", "texture", "width", info.width, "height", info.height, //
-                     "container", texture_container_names[info.container],                                      //
-                     "format", json_from_name(info.format), "srgb", info.is_srgb,                               //
+    return json_pack("{ss si si ss so sb si si}", "kind", "texture", "width", info.width, "height",
+                     info.height,                                                 //
+                     "container", texture_container_names[info.container],        //
+                     "format", json_from_name(info.format), "srgb", info.is_srgb, //
                      "layers", info.layer_count, "levels", info.level_count);
 }
 
@@ -111,10 +117,12 @@ json_t *world_facts(job *job, const char *folder) {
         const manifest_layer *layer = &bake->layers[i];
         json_array_append_new(layers, layer_facts(layer->name, layer->role, layer->size_m, layer->relief_m));
     }
-    json_t *facts = grid_facts("world", bake->samples.width, bake->samples.height, bake->cell_x_m, bake->cell_z_m, bake->lowest_m, bake->highest_m);
-    json_object_update_new(facts, json_pack("{sb s[ii] s[ii] si ss so}", "has_holes", bake->has_holes, //
-                                            "weight_texels", bake->texels.width, bake->texels.height, //
-                                            "page_texels", bake->page_texels.width, bake->page_texels.height, //
-                                            "material_size", bake->material_side, "bake", world.name.text, "layers", layers));
+    json_t *facts = grid_facts("world", bake->samples.width, bake->samples.height, bake->cell_x_m,
+                               bake->cell_z_m, bake->lowest_m, bake->highest_m);
+    json_object_update_new(
+        facts, json_pack("{sb s[ii] s[ii] si ss so}", "has_holes", bake->has_holes,        //
+                         "weight_texels", bake->texels.width, bake->texels.height,         //
+                         "page_texels", bake->page_texels.width, bake->page_texels.height, //
+                         "material_size", bake->material_side, "bake", world.name.text, "layers", layers));
     return facts;
 }

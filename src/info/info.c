@@ -120,8 +120,11 @@ knoll_info_desc knoll_info_defaults(void) {
 char *knoll_info(const knoll_info_desc *desc, knoll_error *error) {
     json_auto_t *notes = json_array();
     job job;
-    job_begin(&job, &(knoll_run_desc){.threads = desc->run.threads, .memory_bytes = desc->run.memory_bytes, .progress = pass_progress,
-                                      .note = keep_note, .user = &(listener){&desc->run, notes}});
+    job_begin(&job, &(knoll_run_desc){.threads = desc->run.threads,
+                                      .memory_bytes = desc->run.memory_bytes,
+                                      .progress = pass_progress,
+                                      .note = keep_note,
+                                      .user = &(listener){&desc->run, notes}});
     if (!desc->path) {
         job_fail(&job, KNOLL_ERROR_ARGUMENT, "knoll_info needs a path");
     }

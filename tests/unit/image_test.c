@@ -58,7 +58,8 @@ TEST(a_format_of_gdals_decodes_from_memory) {
 }
 
 TEST(every_cut_of_a_real_picture_fails_cleanly) {
-    static const char *const names[] = {"dem/geog.tif", "dem/game/terrain1.exr", "dem/terrarium_11_385_803.png",
+    static const char *const names[] = {"dem/geog.tif", "dem/game/terrain1.exr",
+                                        "dem/terrarium_11_385_803.png",
                                         "materials/Snow010A_1K-JPG/Snow010A_1K-JPG_Roughness.jpg"};
     for (int i = 0; i < COUNT_OF(names); i++) {
         job job;
@@ -115,8 +116,10 @@ TEST(a_mask_is_any_channel_of_any_depth) {
     job job;
     job_begin(&job, NULL);
     path folder = test_folder(), name = path_format("%s/a.png", folder.text);
-    const image pictures[] = {{1, 1, 4, IMAGE_U8, (uint8_t[]){255, 51, 0, 0}}, {1, 1, 4, IMAGE_U16, (uint16_t[]){65535, 13107, 0, 0}}};
-    const float expected[] = {[MASK_GREY] = 0.4f, [MASK_RED] = 1.0f, [MASK_GREEN] = 0.2f, [MASK_BLUE] = 0.0f, [MASK_ALPHA] = 0.0f};
+    const image pictures[] = {{1, 1, 4, IMAGE_U8, (uint8_t[]){255, 51, 0, 0}},
+                              {1, 1, 4, IMAGE_U16, (uint16_t[]){65535, 13107, 0, 0}}};
+    const float expected[] = {
+        [MASK_GREY] = 0.4f, [MASK_RED] = 1.0f, [MASK_GREEN] = 0.2f, [MASK_BLUE] = 0.0f, [MASK_ALPHA] = 0.0f};
     for (int i = 0; i < COUNT_OF(pictures); i++) {
         assert_job(&job, image_write_png(&job, name.text, &pictures[i]));
         for (mask_channel channel = 0; channel < COUNT_OF(expected); channel++) {

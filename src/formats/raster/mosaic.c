@@ -211,14 +211,16 @@ bool mosaic_is_likely(const knoll_run_desc *run, const char *name) {
     job probe;
     job_begin(&probe, &(knoll_run_desc){.threads = 1, .memory_bytes = run->memory_bytes});
     knoll_heightmap_desc defaults = knoll_heightmap_defaults();
-    ON_EXIT(mosaic_close) mosaic set = {&probe, {.name = name, .raw = &defaults, .max_side = HEIGHTMAP_MAX_SIDE}};
+    ON_EXIT(mosaic_close)
+    mosaic set = {&probe, {.name = name, .raw = &defaults, .max_side = HEIGHTMAP_MAX_SIDE}};
     if (!mosaic_list(&set)) {
         return false;
     }
     mosaic_tile *first = set.tiles;
     path series;
     return tile_name_position(first->name, &first->column, &first->row, &series) ||
-           (describe_tile(&set, 0, &set.first) && (set.facts.tags.place.is_placed || (set.count == 1 && set.facts.channels == 1)));
+           (describe_tile(&set, 0, &set.first) &&
+            (set.facts.tags.place.is_placed || (set.count == 1 && set.facts.channels == 1)));
 }
 
 void mosaic_close(mosaic *set) {
