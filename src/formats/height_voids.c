@@ -14,7 +14,7 @@ enum { SAMPLE_ROWS = 64 };
 
 typedef struct edge_counts {
     double cliff; // the least step from the suspect value that counts as one
-    double ground_steps, ground_count, border_count, cliff_count;
+    double ground_steps, ground_count, level_count, border_count, cliff_count;
 } edge_counts;
 
 static void count_edge(edge_counts *counts, float suspect, float a, float b) {
@@ -27,6 +27,7 @@ static void count_edge(edge_counts *counts, float suspect, float a, float b) {
         counts->cliff_count += step >= counts->cliff;
     } else {
         counts->ground_count++;
+        counts->level_count += step == 0.0f;
         counts->ground_steps += step;
     }
 }
@@ -45,10 +46,6 @@ static edge_counts count_edges(const plane *values, float suspect, double cliff,
     return counts;
 }
 
-static bool is_mostly_cliff(const edge_counts *counts) {
-    return counts->cliff_count >= CLIFF_SHARE * counts->border_count;
-}
-
 static bool is_fill(const plane *values, float suspect, float *rows) {
     // A sample of rows gives the mean step, and is enough to clear most coasts.
     edge_counts sample =
@@ -59,7 +56,8 @@ static bool is_fill(const plane *values, float suspect, float *rows) {
     double mean_step = sample.ground_steps / fmax(sample.ground_count, 1.0);
     edge_counts all = count_edges(values, suspect, fmax(MIN_CLIFF, CLIFF_STEPS * mean_step), 1, rows);
     // Level floors and level plateaus are a design, not a survey with holes.
-    return all.border_count > 0.0 && is_mostly_cliff(&all) && (all.ground_steps > 0.0 || suspect != 0.0f);
+    bool is_design = suspect == 0.0f && 2.0 * all.level_count >= all.ground_count;
+    return all.border_count > 0.0 && all.cliff_count >= CLIFF_SHARE * all.border_count && !is_design;
 }
 
 // `line` has room for the longer side.

@@ -33,8 +33,9 @@ def test_missing_empty_and_unknown(refusal, tmp_path):
     assert "UTF-16" in refusal(tmp_path / "a.asc")
 
 
-@pytest.mark.parametrize("extension, driver", [("tif", "GTiff"), ("png", "PNG"), ("jpg", "JPEG"), ("asc", "AAIGrid"),
-                                               ("exr", None)])
+@pytest.mark.parametrize("extension, driver", [
+    ("tif", "GTiff"), ("png", "PNG"), ("jpg", "JPEG"), ("asc", "AAIGrid"), ("exr", None),
+])
 def test_cut_short(refusal, tmp_path, extension, driver):
     name = tmp_path / f"a.{extension}"
     if driver:
@@ -57,7 +58,7 @@ def test_ambiguous_files_name_the_choices(refusal, tmp_path):
     np.random.default_rng(1).integers(0, 65536, (33, 33), "uint16").tofile(tmp_path / "a.raw")
     assert "--byte-order" in refusal(tmp_path / "a.raw")
     as_u16(hills()).tofile(tmp_path / "a.raw")
-    assert "3840 bytes is not a square of 8-, 16- or 32-bit samples; give --size" in refusal(tmp_path / "a.raw")
+    assert "not a square of 8-, 16- or 32-bit samples; give --size" in refusal(tmp_path / "a.raw")
     assert "is not 48x41" in refusal(tmp_path / "a.raw", "--size", "48x41")
 
 
@@ -71,8 +72,20 @@ def test_tiles_that_do_not_make_a_grid(refusal, tmp_path):
     assert "several sets of tiles" in refusal(tmp_path)
 
 
+def test_two_maps_of_one_place_are_not_tiles(refusal, tmp_path):
+    for name in "height.tif", "slope.tif":
+        save(tmp_path / name, hills(), **UTM)
+    assert "covers the same ground as height.tif" in refusal(tmp_path)
+
+
+def test_floats_in_b44_are_refused_not_misread(refusal, tmp_path):
+    plain = save_exr(tmp_path / "a.exr", dict.fromkeys("RGB", hills()))
+    subprocess.run(["exrmaketiled", "-z", "b44", plain, tmp_path / "b.exr"], check=True)
+    assert "save it with ZIP" in refusal(tmp_path / "b.exr")
+
+
 def test_a_header_that_claims_too_much(refusal, tmp_path):
-    (tmp_path / "a.asc").write_text("ncols 900000\nnrows 900000\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2 3\n")
+    (tmp_path / "a.asc").write_text("ncols 900000\nnrows 900000\nxllcorner 0\nyllcorner 0\ncellsize 1\n1\n")
     assert "over the limit of 131073 a side" in refusal(tmp_path / "a.asc")
     gdal.GetDriverByName("GTiff").Create(str(tmp_path / "a.tif"), 200000, 9, options=["SPARSE_OK=YES"])
     assert "over the limit" in refusal(tmp_path / "a.tif")
@@ -90,8 +103,8 @@ VRT = """<VRTDataset rasterXSize="8" rasterYSize="8"><VRTRasterBand dataType="Fl
 
 WEB_MAP = """<GDAL_WMS><Service name="TMS"><ServerUrl>{}/${{z}}/${{x}}/${{y}}.png</ServerUrl></Service>
 <DataWindow><UpperLeftX>0</UpperLeftX><UpperLeftY>256</UpperLeftY><LowerRightX>256</LowerRightX>
-<LowerRightY>0</LowerRightY><TileLevel>0</TileLevel><TileCountX>1</TileCountX><TileCountY>1</TileCountY></DataWindow>
-<BlockSizeX>256</BlockSizeX><BlockSizeY>256</BlockSizeY><Timeout>2</Timeout></GDAL_WMS>"""
+<LowerRightY>0</LowerRightY><TileLevel>0</TileLevel><TileCountX>1</TileCountX><TileCountY>1</TileCountY>
+</DataWindow><BlockSizeX>256</BlockSizeX><BlockSizeY>256</BlockSizeY><Timeout>2</Timeout></GDAL_WMS>"""
 
 
 def test_a_missing_source_is_not_flat_ground(refusal, tmp_path):

@@ -111,8 +111,8 @@ def test_sparse_blocks_and_masks_are_voids(read, tmp_path):
     stored = METRES.copy()
     stored[:16, :16] = np.nan
     options = "SPARSE_OK=YES TILED=YES BLOCKXSIZE=16 BLOCKYSIZE=16".split()
-    assert_array_equal(read(save(tmp_path / "a.tif", stored, options=options, NoDataValue=np.nan, **UTM)).metres,
-                       stored)
+    sparse = save(tmp_path / "a.tif", stored, options=options, NoDataValue=np.nan, **UTM)
+    assert_array_equal(read(sparse).metres, stored)
 
     dataset = gdal.Open(str(save(tmp_path / "b.tif", METRES, **UTM)), gdal.GA_Update)
     dataset.CreateMaskBand(gdal.GMF_PER_DATASET)
@@ -121,7 +121,10 @@ def test_sparse_blocks_and_masks_are_voids(read, tmp_path):
     assert_array_equal(read(tmp_path / "b.tif").metres, stored)
 
 
-@pytest.mark.parametrize("stored", [np.maximum(METRES - 1250, 0), np.float32(100) * (METRES > 1250)])
+@pytest.mark.parametrize("stored", [
+    np.maximum(METRES - 1250, 0),
+    np.tile(np.clip(np.arange(48, dtype="float32") - 20, 0, 2) * 50, (40, 1)),
+], ids=["coast", "mesa"])
 def test_seas_and_floors_at_zero_are_ground(read, tmp_path, stored):
     assert_array_equal(read(save(tmp_path / "a.tif", stored, **UTM)).metres, stored)
 
@@ -172,8 +175,9 @@ def test_terraces_are_smoothed_by_at_most_half_a_step(read, tmp_path):
     assert np.std(got.metres / 2 - true) < np.std(np.round(true) - true) / 3
 
 
-@pytest.mark.parametrize("name, mode", [("a.png", "P"), ("a.png", "RGBA"), ("a.jpg", "RGB"), ("a.tga", "RGBA"),
-                                        ("a.bmp", "P")])
+@pytest.mark.parametrize("name, mode", [
+    ("a.png", "P"), ("a.png", "RGBA"), ("a.jpg", "RGB"), ("a.tga", "RGBA"), ("a.bmp", "P"),
+])
 def test_pictures_match_pillow(read, tmp_path, name, mode):
     shades = (hills() * 255).astype("uint8")
     picture = Image.fromarray(np.dstack([shades[::-1], shades, 255 - shades, shades // 64]))
@@ -186,10 +190,11 @@ def test_pictures_match_pillow(read, tmp_path, name, mode):
 @pytest.mark.parametrize("compression", [None, "zip", "piz"])
 def test_exr(read, tmp_path, kind, compression):
     shares = hills().astype(kind)
-    name = save_exr(tmp_path / "a.exr", {"R": shares, "G": shares / 2, "B": shares[::-1], "A": 0 * shares}, (-3, 5))
+    channels = {"R": shares, "G": shares / 2, "B": shares[::-1], "A": 0 * shares}
+    name = plain = save_exr(tmp_path / "a.exr", channels, origin=(-3, 5))
     if compression:
-        subprocess.run(["exrmaketiled", "-t", "32", "16", "-z", compression, name, tmp_path / "b.exr"], check=True)
         name = tmp_path / "b.exr"
+        subprocess.run(["exrmaketiled", "-t", "32", "16", "-z", compression, plain, name], check=True)
     assert_array_equal(read(name, "--encoding", "red", "--height-range", "0:1").metres, shares)
 
 
@@ -199,8 +204,8 @@ def test_floats_past_one_are_metres(read, tmp_path):
 
 
 @pytest.mark.parametrize("name, kind, told", [
-    ("a.raw", "<u2", "64x64 u16, little"), ("a.R16", ">u2", "64x64 u16, big"), ("a.raw", "<f4", "64x64 f32, little"),
-    ("a.r32", ">f4", "64x64 f32, big"), ("a.raw", "u1", "64x64 u8"),
+    ("a.raw", "<u2", "64x64 u16, little"), ("a.R16", ">u2", "64x64 u16, big"),
+    ("a.raw", "<f4", "64x64 f32, little"), ("a.r32", ">f4", "64x64 f32, big"), ("a.raw", "u1", "64x64 u8"),
 ])
 def test_raw_layouts_are_found(read, tmp_path, name, kind, told):
     full = 1 if "f" in kind else np.iinfo(kind).max

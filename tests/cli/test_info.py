@@ -41,4 +41,4 @@ def test_a_texture(knoll, tmp_path):
     Image.new("RGB", (32, 8), "teal").save(tmp_path / "a.png")
     knoll("compress", tmp_path / "a.png", "-o", tmp_path / "a.dds", "--format", "bc5")
     found = facts(knoll, tmp_path / "a.dds")
-    assert [found[key] for key in ("kind", "format", "width", "height", "levels")] == ["texture", "bc5", 32, 8, 6]
+    assert found.items() >= dict(kind="texture", format="bc5", width=32, height=8, levels=6).items()

@@ -24,7 +24,7 @@ typedef struct exr_state {
         EXR_FUNCTIONS(LIBRARY_POINTER)
     } api;
     exr_context_t context;
-    bool is_tiled;
+    bool is_tiled, is_all_halves;
     int top;
     int stored_channels;
     int chosen[4]; // the stored channel for each of ours
@@ -46,11 +46,16 @@ static bool check(const raster *file, exr_result_t result) {
     const exr_state *state = file->state;
     if (result == EXR_ERR_FEATURE_NOT_IMPLEMENTED) {
         return job_fail(file->job, KNOLL_ERROR_INPUT,
-                        "%s: this system's OpenEXR cannot read its compression; save it with ZIP",
+                        "%s: its compression cannot be read here; save it with ZIP",
                         file->request.name);
     }
     return result == EXR_ERR_SUCCESS ||
            raster_damaged(file, state->api.exr_get_default_error_message(result));
+}
+
+// OpenEXRCore 3.1.5 mixes up float channels in B44, and reports success. B44 only shrinks halves.
+static bool misreads(const exr_state *state, exr_compression_t compression) {
+    return !state->is_all_halves && (compression == EXR_COMPRESSION_B44 || compression == EXR_COMPRESSION_B44A);
 }
 
 // Decodes every stored channel into a plane of its own.
@@ -64,6 +69,9 @@ static bool decode_planes(raster *file, rect block, float *planes) {
             : state->api.exr_read_scanline_chunk_info(state->context, 0, state->top + block.y, &chunk);
     if (!check(file, found)) {
         return false;
+    }
+    if (misreads(state, chunk.compression)) {
+        return check(file, EXR_ERR_FEATURE_NOT_IMPLEMENTED);
     }
     bool is_short = chunk.compression == EXR_COMPRESSION_NONE && chunk.packed_size != chunk.unpacked_size;
     if (chunk.width != block.width || chunk.height != block.height || is_short) {
@@ -122,7 +130,9 @@ static int find_channel(const exr_attr_chlist_t *list, const char *name) {
 static bool choose_channels(raster *file, const exr_attr_chlist_t *list) {
     exr_state *state = file->state;
     bool is_plain = list->num_channels >= 1 && list->num_channels <= MAX_CHANNELS;
+    state->is_all_halves = true;
     for (int i = 0; i < list->num_channels; i++) {
+        state->is_all_halves &= list->entries[i].pixel_type == EXR_PIXEL_HALF;
         is_plain &= list->entries[i].x_sampling == 1 && list->entries[i].y_sampling == 1;
     }
     if (!is_plain) {

@@ -89,6 +89,15 @@ static bool set_size(mosaic *set, double width, double height) {
     return true;
 }
 
+static bool check_distinct(const mosaic *set, const mosaic_tile *tile) {
+    for (const mosaic_tile *other = set->tiles; other < tile; other++) {
+        if (memcmp(&other->area, &tile->area, sizeof tile->area) == 0) {
+            return job_fail(set->job, KNOLL_ERROR_INPUT, "%s: covers the same ground as %s; name one file, or keep only tiles in the folder", tile->name, path_base_name(other->name));
+        }
+    }
+    return true;
+}
+
 static bool place_on_map(mosaic *set) {
     georeference *place = &set->facts.tags.place;
     for (int i = 0; i < set->count; i++) {
@@ -111,6 +120,9 @@ static bool place_on_map(mosaic *set) {
         }
         tile->area.x = (int)round(x);
         tile->area.y = (int)round(y);
+        if (!check_distinct(set, tile)) {
+            return false;
+        }
     }
     return true;
 }

@@ -30,7 +30,9 @@ static int close_nothing(thandle_t) {
 
 static int on_error(TIFF *, void *context, const char *, const char *format, va_list arguments) {
     tiff_handle *handle = context;
-    vsnprintf(handle->error, sizeof handle->error, format, arguments);
+    if (handle->offset < handle->file->size) {
+        vsnprintf(handle->error, sizeof handle->error, format, arguments);
+    }
     return 1;
 }
 
@@ -43,7 +45,7 @@ bool tiff_load(job *job, tiff_api *api) {
 }
 
 bool tiff_handle_open(tiff_handle *handle, const tiff_api *api, const raster *file) {
-    *handle = (tiff_handle){.api = api, .file = file, .error = "a block ends early"};
+    *handle = (tiff_handle){.api = api, .file = file, .error = "it ends early"};
     TIFFOpenOptions *options = api->TIFFOpenOptionsAlloc();
     if (!options) {
         return job_fail(file->job, KNOLL_ERROR_MEMORY, "%s: out of memory", file->request.name);

@@ -25,7 +25,7 @@ typedef struct tiff_handle {
     const raster *file;
     TIFF *tiff;
     uint64_t offset;
-    char error[256]; // libtiff's last
+    char error[256]; // libtiff's last, unless it had run off the file's end
 } tiff_handle;
 
 bool tiff_load(job *job, tiff_api *api);
