@@ -2,7 +2,7 @@
 
 #include "formats/heightmap.h"
 #include "formats/texture.h"
-#include "formats/world_folder.h"
+#include "formats/world_json.h"
 #include "materials/materials.h"
 
 json_t *json_from_name(const char *text) {
@@ -15,14 +15,6 @@ json_t *json_from_name(const char *text) {
         *letter = (unsigned char)*letter < 0x80 ? *letter : '?';
     }
     return json_string(ascii.text);
-}
-
-static json_t *grid_facts(const char *kind, int width, int height, double cell_x_m, double cell_z_m,
-                          float lowest_m, float highest_m) {
-    return json_pack("{ss si si s[ff] s[ff] sf sf}", "kind", kind, "width", width, "height", height, //
-                     "cell_size_m", cell_x_m, cell_z_m,                                              //
-                     "extent_m", (width - 1) * cell_x_m, (height - 1) * cell_z_m,                    //
-                     "lowest_m", lowest_m, "highest_m", highest_m);
 }
 
 // Under the names of the options that would say the same.
@@ -45,10 +37,9 @@ static json_t *assumed_facts(const knoll_heightmap_desc *assumed) {
         json_object_set_new(facts, "nodata", json_real(assumed->nodata));
     }
     if (assumed->size[0]) {
-        json_object_update_new(facts,
-                               json_pack("{s[ii] ss ss}", "size", assumed->size[0], assumed->size[1], //
-                                         "sample-type", sample_type_names[assumed->sample_type],      //
-                                         "byte-order", byte_order_names[assumed->byte_order]));
+        json_object_update_new(facts, json_pack("{s[ii] ss ss}", "size", assumed->size[0], assumed->size[1],
+                                                "sample-type", sample_type_names[assumed->sample_type],
+                                                "byte-order", byte_order_names[assumed->byte_order]));
     }
     return facts;
 }
@@ -59,19 +50,21 @@ json_t *heightmap_facts(job *job, const char *name, const knoll_heightmap_desc *
         return NULL;
     }
     const heightfield *field = &map.field;
-    json_t *facts = grid_facts("heightmap", field->metres.width, field->metres.height, field->cell_x_m,
-                               field->cell_z_m, map.lowest_m, map.highest_m);
-    json_t *crs = map.coordinate_system[0] ? json_from_name(map.coordinate_system) : json_null();
-    json_object_update_new(facts, json_pack("{sf sI ss so so}", "step_m", map.step_m,       //
-                                            "nodata_count", (json_int_t)map.nodata_count,   //
-                                            "format", map.format, "coordinate_system", crs, //
-                                            "assumed", assumed_facts(&map.assumed)));
-    return facts;
-}
-
-static json_t *layer_facts(const char *name, material_role role, float size_m, float relief_m) {
-    return json_pack("{ss ss sf sf}", "name", name, "role", role_names[role], "size_m", size_m, "relief_m",
-                     relief_m);
+    int width = field->metres.width, height = field->metres.height;
+    // clang-format off
+    return json_pack("{ss si si s[ff] s[ff] s[ff] sf sI ss so so}",
+        "kind", "heightmap",
+        "width", width,
+        "height", height,
+        "cell_size_m", field->cell_x_m, field->cell_z_m,
+        "extent_m", (width - 1) * field->cell_x_m, (height - 1) * field->cell_z_m,
+        "height_range_m", map.lowest_m, map.highest_m,
+        "step_m", map.step_m,
+        "nodata_count", (json_int_t)map.nodata_count,
+        "format", map.format,
+        "coordinate_system", map.coordinate_system[0] ? json_from_name(map.coordinate_system) : json_null(),
+        "assumed", assumed_facts(&map.assumed));
+    // clang-format on
 }
 
 json_t *materials_facts(job *job, const char *reference) {
@@ -87,9 +80,10 @@ json_t *materials_facts(job *job, const char *reference) {
                 json_object_set_new(maps, material_map_names[map], json_from_name(source->maps[map].name));
             }
         }
-        json_t *set = layer_facts(source->name, source->role, source->size_m, source->relief_m);
-        json_object_update_new(set, json_pack("{so so}", "why", json_from_name(source->why), "maps", maps));
-        json_array_append_new(sets, set);
+        json_array_append_new(sets,
+                              json_pack("{ss ss sf sf so so}", "name", source->name, "role",
+                                        role_names[source->role], "size_m", source->size_m, "relief_m",
+                                        source->relief_m, "why", json_from_name(source->why), "maps", maps));
     }
     return json_pack("{ss so}", "kind", "materials", "materials", sets);
 }
@@ -100,29 +94,12 @@ json_t *texture_facts(job *job, const char *name) {
         return NULL;
     }
     return json_pack("{ss si si ss so sb si si}", "kind", "texture", "width", info.width, "height",
-                     info.height,                                                 //
-                     "container", texture_container_names[info.container],        //
-                     "format", json_from_name(info.format), "srgb", info.is_srgb, //
-                     "layers", info.layer_count, "levels", info.level_count);
+                     info.height, "container", texture_container_names[info.container], "format",
+                     json_from_name(info.format), "srgb", info.is_srgb, "layers", info.layer_count, "levels",
+                     info.level_count);
 }
 
 json_t *world_facts(job *job, const char *folder) {
     baked_world world;
-    if (!world_open(job, folder, &world)) {
-        return NULL;
-    }
-    const manifest *bake = &world.manifest;
-    json_t *layers = json_array();
-    for (int i = 0; i < bake->rules.layer_count; i++) {
-        const manifest_layer *layer = &bake->layers[i];
-        json_array_append_new(layers, layer_facts(layer->name, layer->role, layer->size_m, layer->relief_m));
-    }
-    json_t *facts = grid_facts("world", bake->samples.width, bake->samples.height, bake->cell_x_m,
-                               bake->cell_z_m, bake->lowest_m, bake->highest_m);
-    json_object_update_new(
-        facts, json_pack("{sb s[ii] s[ii] si ss so}", "has_holes", bake->has_holes,        //
-                         "weight_texels", bake->texels.width, bake->texels.height,         //
-                         "page_texels", bake->page_texels.width, bake->page_texels.height, //
-                         "material_size", bake->material_side, "bake", world.name.text, "layers", layers));
-    return facts;
+    return world_open(job, folder, &world) ? world_describe(&world) : NULL;
 }

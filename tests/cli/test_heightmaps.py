@@ -67,7 +67,7 @@ def test_scale_offset_and_unit_tags(read, tmp_path):
 def test_feet(info, tmp_path, crs, options, cell_m, unit_m, assumed):
     facts = info(save(tmp_path / "a.tif", METRES, crs=crs, transform=UTM["transform"]), *options)
     assert_allclose(facts["cell_size_m"], cell_m, rtol=1e-7)
-    assert_allclose(facts["highest_m"], METRES.max() * unit_m, rtol=1e-6)
+    assert_allclose(facts["height_range_m"][1], METRES.max() * unit_m, rtol=1e-6)
     assert facts["assumed"] == assumed
 
 
@@ -136,7 +136,7 @@ def test_ascii_as_windows_saves_it(info, tmp_path):
         text = source.read_text().upper() if source is clean else source.read_text()
         (tmp_path / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
     expected, got = info(clean), info(tmp_path / "Höhe 山.ASC")
-    assert_allclose(got["highest_m"], (METRES.max() + 0.25) * 1200 / 3937, rtol=1e-6)
+    assert_allclose(got["height_range_m"][1], (METRES.max() + 0.25) * 1200 / 3937, rtol=1e-6)
     assert {**got, "notes": None} == {**expected, "notes": None}
 
 
@@ -279,7 +279,7 @@ def test_placed_tiles_overlap_and_leave_gaps(read, tmp_path):
 def test_real_files_with_defaults(info, data, name, cell_m, lowest_m, highest_m, voids):
     facts = info(data / "dem" / name)
     assert_allclose(facts["cell_size_m"], cell_m, rtol=3e-3)
-    assert_allclose((facts["lowest_m"], facts["highest_m"]), (lowest_m, highest_m), atol=1)
+    assert_allclose(facts["height_range_m"], (lowest_m, highest_m), atol=1)
     assert facts["nodata_count"] == pytest.approx(voids, rel=0.02)
 
 

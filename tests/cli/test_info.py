@@ -42,3 +42,14 @@ def test_a_texture(knoll, tmp_path):
     knoll("compress", tmp_path / "a.png", "-o", tmp_path / "a.dds", "--format", "bc5")
     found = facts(knoll, tmp_path / "a.dds")
     assert found.items() >= dict(kind="texture", format="bc5", width=32, height=8, levels=6).items()
+
+
+def test_a_world_keeps_its_heightmaps_grid(knoll, tmp_path):
+    name = save(tmp_path / "a.tif", hills() * 100, **UTM)
+    (tmp_path / "rock").mkdir()
+    Image.new("RGB", (16, 16), "grey").save(tmp_path / "rock/rock.png")
+    knoll("bake", name, "-o", tmp_path / "world", "--resolution", 64, "--materials", tmp_path / "rock")
+    heightmap, world = facts(knoll, name), facts(knoll, tmp_path / "world")
+    assert world["kind"] == "world"
+    for key in "width", "height", "cell_size_m", "extent_m", "height_range_m":
+        assert world[key] == heightmap[key]

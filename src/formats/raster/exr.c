@@ -46,8 +46,7 @@ static bool check(const raster *file, exr_result_t result) {
     const exr_state *state = file->state;
     if (result == EXR_ERR_FEATURE_NOT_IMPLEMENTED) {
         return job_fail(file->job, KNOLL_ERROR_INPUT,
-                        "%s: its compression cannot be read here; save it with ZIP",
-                        file->request.name);
+                        "%s: its compression cannot be read here; save it with ZIP", file->request.name);
     }
     return result == EXR_ERR_SUCCESS ||
            raster_damaged(file, state->api.exr_get_default_error_message(result));
@@ -55,7 +54,8 @@ static bool check(const raster *file, exr_result_t result) {
 
 // OpenEXRCore 3.1.5 mixes up float channels in B44, and reports success. B44 only shrinks halves.
 static bool misreads(const exr_state *state, exr_compression_t compression) {
-    return !state->is_all_halves && (compression == EXR_COMPRESSION_B44 || compression == EXR_COMPRESSION_B44A);
+    return !state->is_all_halves &&
+           (compression == EXR_COMPRESSION_B44 || compression == EXR_COMPRESSION_B44A);
 }
 
 // Decodes every stored channel into a plane of its own.

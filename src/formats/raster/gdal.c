@@ -100,7 +100,10 @@ static bool open_dataset(gdal_state *state) {
         return fail_as_gdal_says(state);
     }
     if (!state->dataset && path_has_extension(state->name.text, ".hgt")) {
-        return job_fail(file->job, KNOLL_ERROR_INPUT, "%s: is cut short, or has lost its place in a name such as N44W072.hgt; download it again", file->request.name);
+        return job_fail(
+            file->job, KNOLL_ERROR_INPUT,
+            "%s: is cut short, or has lost its place in a name such as N44W072.hgt; download it again",
+            file->request.name);
     }
     if (!state->dataset) {
         return job_fail(file->job, KNOLL_ERROR_INPUT, "%s: is damaged, or in no format that Knoll reads; %s",

@@ -92,7 +92,10 @@ static bool set_size(mosaic *set, double width, double height) {
 static bool check_distinct(const mosaic *set, const mosaic_tile *tile) {
     for (const mosaic_tile *other = set->tiles; other < tile; other++) {
         if (memcmp(&other->area, &tile->area, sizeof tile->area) == 0) {
-            return job_fail(set->job, KNOLL_ERROR_INPUT, "%s: covers the same ground as %s; name one file, or keep only tiles in the folder", tile->name, path_base_name(other->name));
+            return job_fail(
+                set->job, KNOLL_ERROR_INPUT,
+                "%s: covers the same ground as %s; name one file, or keep only tiles in the folder",
+                tile->name, path_base_name(other->name));
         }
     }
     return true;
