@@ -17,7 +17,7 @@ typedef struct fade {
 } fade;
 
 typedef struct thresholds {
-    fade rock_deg, bare_deg, ridge_curvature, hollow_cavity, stream_m2, alpine_m, snow_m;
+    fade rock_deg, bare_deg, tilted_deg, ridge_curvature, hollow_cavity, stream_m2, alpine_m, snow_m;
     bool is_mountain, has_sea;
     double sea_level_m, beach_m;
     double fine_m, broad_m; // sizes of noise
@@ -47,7 +47,7 @@ static void fit_heights(const census *census, thresholds *fit) {
     double snow_line_m = fmax(upland_m, low_m + 0.62 * relief_m);
     double band_m = 0.05 * relief_m;
     fit->snow_m = (fade){round(snow_line_m - band_m), round(snow_line_m + band_m)};
-    fit->alpine_m = (fade){round(snow_line_m - 4.0 * band_m), round(snow_line_m - 1.0 * band_m)};
+    fit->alpine_m = (fade){round(snow_line_m - 5.0 * band_m), round(snow_line_m - 1.0 * band_m)};
     fit->beach_m = tidy(CLAMP(0.006 * relief_m, 0.3, 4.0));
 }
 
@@ -63,10 +63,14 @@ static thresholds fit_thresholds(const census *census, const site *site) {
     double rock_deg = round(CLAMP(census_quantile(census, MASK_SLOPE, 0.80), gentlest_deg, 40.0));
     fit.rock_deg = (fade){rock_deg, rock_deg + 8.0};
     fit.bare_deg = (fade){rock_deg - 7.0, rock_deg + 3.0};
+    double tilted_deg = round(CLAMP(census_quantile(census, MASK_SLOPE, 0.85), 8.0, 24.0));
+    fit.tilted_deg = (fade){round(0.25 * tilted_deg), tilted_deg};
 
     double least_curvature = 0.06 / settings->curvature_radius_m;
-    fit.ridge_curvature = fade_over(census, MASK_CURVATURE, (fade){0.88, 0.98}, least_curvature);
+    fit.ridge_curvature = fade_over(census, MASK_CURVATURE, (fade){0.90, 0.985}, least_curvature);
     fit.hollow_cavity = fade_over(census, MASK_CAVITY, (fade){0.66, 0.93}, 0.03);
+    // Rules reach to twice these, and cavity ends at one.
+    fit.hollow_cavity = (fade){fmin(fit.hollow_cavity.from, 0.3), fmin(fit.hollow_cavity.to, 0.5)};
     double least_log2 = LANE(log2_f((float)(60.0 * cell_m * cell_m)), 0);
     double stream_log2 = fmax(census_quantile(census, MASK_FLOW, 0.965), least_log2);
     fit.stream_m2 = (fade){tidy(exp2(stream_log2)), tidy(exp2(stream_log2 + 2.5))};
@@ -127,11 +131,13 @@ static void print_grass(const layer_printer *layer) {
 
 static void print_moss(const layer_printer *layer) {
     const thresholds *fit = layer->fit;
-    print(layer->out, "    where:\n");
+    print(layer->out, "    tint: \"#b4c4b4\"  # damp ground is darker\n    where:\n");
     where_above(layer, MASK_CAVITY, fit->hollow_cavity);
-    print_noise(layer, 0.6, fit->fine_m, 1.0);
-    print(layer->out, "      - strength: 0.6\n");
-    print_noise(layer, 0.0, fit->broad_m, 0.3);
+    print_noise(layer, 0.4, fit->fine_m, 1.0);
+    where_above(layer, MASK_SLOPE, fit->tilted_deg);
+    and_facing(layer, 360);
+    print_strength(layer, 0.7);
+    print_noise(layer, 0.3, fit->broad_m, 1.0);
 }
 
 static void print_dirt(const layer_printer *layer) {
@@ -139,15 +145,20 @@ static void print_dirt(const layer_printer *layer) {
     print(layer->out, "    where:\n");
     where_above(layer, MASK_SLOPE, fit->bare_deg);
     print_strength(layer, 0.7);
-    print_noise(layer, 0.7, fit->fine_m, 1.0);
-    where_above(layer, MASK_SLOPE, (fade){fit->bare_deg.from - 8.0, fit->bare_deg.to - 4.0});
+    print_noise(layer, 0.4, fit->fine_m, 1.0);
+    where_above(layer, MASK_SLOPE, fit->tilted_deg);
     and_facing(layer, 180);
-    print_strength(layer, 0.55);
-    print_noise(layer, 0.4, fit->broad_m, 0.6);
+    and_below(layer, MASK_CAVITY, (fade){0.0, fit->hollow_cavity.to});
+    print_strength(layer, 0.6);
+    print_noise(layer, 0.25, fit->fine_m, 1.0);
+    print_range(layer, true, MASK_CAVITY, "below", (fade){0.0, fit->hollow_cavity.to});
+    print_strength(layer, 0.2);
+    print_noise(layer, 0.0, 3.0 * fit->broad_m, 0.35);
     if (fit->is_mountain) {
         where_above(layer, MASK_HEIGHT, fit->alpine_m);
-        print_strength(layer, 0.8);
-        print_noise(layer, 0.6, fit->broad_m, 1.0);
+        and_below(layer, MASK_CAVITY, (fade){0.0, tidy(2.0 * fit->hollow_cavity.to)});
+        print_strength(layer, 0.85);
+        print_noise(layer, 0.25, fit->broad_m, 1.0);
     }
 }
 
@@ -183,14 +194,20 @@ static void print_snow(const layer_printer *layer) {
     const thresholds *fit = layer->fit;
     double band_m = fit->snow_m.to - fit->snow_m.from;
     fade lower_m = {fit->snow_m.from - band_m, fit->snow_m.to - band_m};
+    fade higher_m = {fit->snow_m.from + band_m, fit->snow_m.to + band_m};
+    fade sheltered = {tidy(0.3 * fit->ridge_curvature.from), tidy(1.2 * fit->ridge_curvature.from)};
     print(layer->out, "    where:\n");
+    where_above(layer, MASK_HEIGHT, higher_m);
+    and_below(layer, MASK_CURVATURE, (fade){fit->ridge_curvature.to, tidy(1.5 * fit->ridge_curvature.to)});
+    print_noise(layer, 0.4, fit->broad_m, 1.0);
     where_above(layer, MASK_HEIGHT, fit->snow_m);
-    and_below(layer, MASK_CURVATURE, fit->ridge_curvature);
-    print_noise(layer, 0.6, fit->broad_m, 1.0);
+    and_below(layer, MASK_CURVATURE, sheltered);
+    and_below(layer, MASK_SLOPE, fit->bare_deg);
+    print_noise(layer, 0.3, fit->fine_m, 1.0);
     where_above(layer, MASK_HEIGHT, lower_m);
     and_facing(layer, 360);
-    and_above(layer, MASK_CAVITY, (fade){0.0, fit->hollow_cavity.from});
-    print_noise(layer, 0.4, fit->fine_m, 1.0);
+    and_above(layer, MASK_CAVITY, (fade){0.0, tidy(1.5 * fit->hollow_cavity.from)});
+    print_noise(layer, 0.2, fit->fine_m, 1.0);
 }
 
 static void print_rock(const layer_printer *layer) {
@@ -215,8 +232,8 @@ typedef struct layer_kind {
 // In the order that they are painted. Rock is the last with rules, so nothing hides a cliff.
 static const layer_kind kinds[] = {
     {"grass", ROLE_GRASS, "The first layer lies wherever no other does.", print_grass},
-    {"moss", ROLE_MOSS, "In hollows, and in broad patches.", print_moss},
-    {"dirt", ROLE_DIRT, "Where plants thin out: on steeper, sunnier and higher ground.", print_dirt},
+    {"moss", ROLE_MOSS, "In hollows, and on shaded slopes.", print_moss},
+    {"dirt", ROLE_DIRT, "Where plants thin out: on steeper, sunnier, drier and higher ground.", print_dirt},
     {"ridge", ROLE_ROCK, "Worn through to stone on crests.", print_ridge},
     {"sediment", ROLE_SAND, "Wherever water gathers.", print_sediment},
     {"snow", ROLE_SNOW, "Above the snow line, and lower in shaded hollows.", print_snow},

@@ -33,9 +33,9 @@ static mask_scale scale_of(int mask) {
     case MASK_ASPECT:
         return (mask_scale){-360.0, 720.0, 20.0f};
     case MASK_CURVATURE:
-        return (mask_scale){-1e3, 1e3, 0.002f};
+        return (mask_scale){-1e9, 1e9, 0.002f};
     case MASK_FLOW:
-        return (mask_scale){1e-6, 1e15, 1.0f};
+        return (mask_scale){1e-9, 1e30, 1.0f};
     default:
         return (mask_scale){0.0, 1.0, 0.1f};
     }
@@ -58,7 +58,7 @@ static bool read_edge(yaml_file *file, const yaml_field *field, yaml_node_t *nod
     if (range->mask == MASK_ASPECT && edge[1] < edge[0]) {
         edge[1] += 360.0f;
     }
-    if (node->type == YAML_SEQUENCE_NODE && !(edge[1] - edge[0] > 1e-9f)) {
+    if (node->type == YAML_SEQUENCE_NODE && !(edge[1] - edge[0] > 1e-20f)) {
         return yaml_fail(file, node, "%s fades from a smaller number to a larger one", field->key);
     }
 
@@ -200,7 +200,7 @@ static bool read_rule(yaml_file *file, const yaml_field *field, yaml_node_t *nod
         {"strength", yaml_float, &rule->strength, 0.0, 1.0},
         {"patches", yaml_float, &rule->patches, 0.0, 1.0},
         {"noise", yaml_float, &rule->noise, 0.0, 10.0},
-        {"noise_size_m", yaml_float, &rule->noise_size_m, 0.1, 1e6},
+        {"noise_size_m", yaml_float, &rule->noise_size_m, 0.1, 1e9},
         {"seed", yaml_integer, &rule->seed, 0.0, INT32_MAX},
         {"image", read_rule_image, target},
     };
