@@ -4,14 +4,19 @@
 
 enum { DEFAULT_TRIALS = 10 };
 
+// Opaque blocks skip mode 7, since for them mode 3 is the same but finer.
 // clang-format off
 TABLE bc7_trial trials[] = {
-    {6, 0, 0}, {5, 0, 0}, {4, 0, 0}, {4, 0, 1}, {1, 0, 0}, {3, 0, 0}, {7, 0, 0}, {1, 1, 0}, {3, 1, 0}, {7, 1, 0},
+    {6, 0, 1}, {5, 0, 1}, {4, 0, 1}, {4, 0, 1, TRIAL_SWAPPED}, {1, 0, 1}, {1, 1, 1}, {3, 0, 1},
+    {6, 0, 3, TRIAL_NOT_OPAQUE}, {7, 0, 1, TRIAL_NOT_OPAQUE}, {7, 1, 1, TRIAL_NOT_OPAQUE},
     // The best quality goes on.
-    {0, 0, 0}, {2, 0, 0}, {0, 1, 0}, {2, 1, 0}, {0, 2, 0}, {2, 2, 0}, {0, 3, 0}, {2, 3, 0},
-    {5, 1, 0}, {4, 1, 0}, {4, 1, 1}, {5, 2, 0}, {4, 2, 0}, {4, 2, 1}, {5, 3, 0}, {4, 3, 0}, {4, 3, 1},
-    {1, 2, 0}, {3, 2, 0}, {7, 2, 0}, {1, 3, 0}, {3, 3, 0}, {7, 3, 0}, {1, 4, 0}, {3, 4, 0}, {7, 4, 0},
-    {1, 5, 0}, {3, 5, 0}, {7, 5, 0}, {1, 6, 0}, {3, 6, 0}, {7, 6, 0}, {1, 7, 0}, {3, 7, 0}, {7, 7, 0},
+    {6, 0, 2}, {6, 0, 4},
+    {5, 0, 3}, {4, 0, 3}, {4, 0, 3, TRIAL_SWAPPED}, {0, 0, 2}, {2, 0, 2}, {1, 0, 3}, {3, 0, 3},
+    {5, 1, 3}, {4, 1, 3}, {4, 1, 3, TRIAL_SWAPPED}, {0, 1, 2}, {2, 1, 2}, {1, 1, 3}, {3, 1, 3},
+    {5, 2, 3}, {4, 2, 3}, {4, 2, 3, TRIAL_SWAPPED}, {0, 2, 2}, {2, 2, 2}, {1, 2, 3}, {3, 2, 3},
+    {5, 3, 3}, {4, 3, 3}, {4, 3, 3, TRIAL_SWAPPED}, {0, 3, 2}, {2, 3, 2}, {1, 3, 3}, {3, 3, 3},
+    {7, 0, 3, TRIAL_NOT_OPAQUE}, {7, 1, 3, TRIAL_NOT_OPAQUE}, {7, 2, 3, TRIAL_NOT_OPAQUE},
+    {1, 4, 2}, {1, 5, 2}, {1, 6, 2}, {1, 7, 2}, {3, 4, 2}, {3, 5, 2}, {3, 6, 2}, {3, 7, 2},
 };
 // clang-format on
 
@@ -34,7 +39,7 @@ KERNEL(bc7) {
     for (int i = 0; i < count; i++) {
         vmask wanted = trial_suits(&goal, trials[i]) & (least > 0.0f);
         if (any_lane(wanted)) {
-            fit_trial(&search, &goal, trials[i], p->thorough ? 4 : trials[i].mode == 6 ? 3 : 1, &block);
+            fit_trial(&search, &goal, trials[i], &block);
             keep_if_better(&block, squared_error(&goal, &block), wanted, &least, words);
         }
     }

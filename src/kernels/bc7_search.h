@@ -12,10 +12,13 @@ enum { BC7_ROTATIONS = 4 };
 #define LOWEST_BIT(bits) __builtin_ctz(bits)
 #endif
 
+enum { TRIAL_SWAPPED = 1, TRIAL_NOT_OPAQUE = 2 };
+
 typedef struct bc7_trial {
     uint8_t mode;
-    uint8_t rank; // 0 takes the most promising partition or rotation, 1 the next
-    uint8_t swapped;
+    uint8_t rank;   // 0 takes the most promising partition or rotation, 1 the next
+    uint8_t rounds; // more usually help, but not in a block of low contrast
+    uint8_t options;
 } bc7_trial;
 
 typedef struct bc7_search {
@@ -122,16 +125,14 @@ LANE_FUNCTION void begin_search(bc7_search *search) {
     }
 }
 
-// Modes without alpha need opaque blocks, and there mode 3 is a finer mode 7.
 LANE_FUNCTION vmask trial_suits(const bc7_goal *goal, bc7_trial trial) {
-    if (bc7_modes[trial.mode].subsets == 1) {
-        return EVERY_LANE;
+    if (trial.options & TRIAL_NOT_OPAQUE) {
+        return goal->is_opaque == 0;
     }
-    return bc7_modes[trial.mode].alpha_bits ? goal->is_opaque == 0 : goal->is_opaque;
+    return bc7_modes[trial.mode].alpha_bits ? EVERY_LANE : goal->is_opaque;
 }
 
-LANE_FUNCTION void fit_trial(bc7_search *search, const bc7_goal *goal, bc7_trial trial, int rounds,
-                             bc7_block *block) {
+LANE_FUNCTION void fit_trial(bc7_search *search, const bc7_goal *goal, bc7_trial trial, bc7_block *block) {
     bc7_mode mode = bc7_modes[trial.mode];
     vi *forecasts = search->forecasts[mode.subsets - 1];
     int variants = 1 << (mode.partition_bits + mode.rotation_bits);
@@ -145,13 +146,13 @@ LANE_FUNCTION void fit_trial(bc7_search *search, const bc7_goal *goal, bc7_trial
             forecast_partitions(goal, 4, 2, forecasts);
         }
     }
-    begin_block(block, trial.mode, trial.swapped,
+    begin_block(block, trial.mode, trial.options & TRIAL_SWAPPED,
                 variants > 1 ? variant_of_rank(forecasts, variants, trial.rank) : (vi)0);
     if (mode.scalar_index_bits) {
-        fit_planes(goal, rounds, block);
+        fit_planes(goal, trial.rounds, block);
     } else if (mode.alpha_bits) {
-        fit_subsets(goal, 4, rounds, block);
+        fit_subsets(goal, 4, trial.rounds, block);
     } else {
-        fit_subsets(goal, 3, rounds, block);
+        fit_subsets(goal, 3, trial.rounds, block);
     }
 }

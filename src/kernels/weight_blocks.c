@@ -8,7 +8,8 @@
 // Mode 6 comes first because it never leaks: its channels are all quantised alike.
 // clang-format off
 TABLE bc7_trial trials[] = {
-    {6, 0, 0}, {4, 0, 0}, {4, 0, 1}, {4, 1, 0}, {1, 0, 0}, {7, 0, 0}, {2, 0, 0}, {0, 0, 0},
+    {6, 0, 1}, {4, 0, 1}, {4, 0, 1, TRIAL_SWAPPED}, {4, 1, 1},
+    {1, 0, 1}, {7, 0, 1, TRIAL_NOT_OPAQUE}, {2, 0, 1}, {0, 0, 1},
 };
 // clang-format on
 
@@ -124,7 +125,7 @@ LANE_FUNCTION void encode_map(const weight_map *map, const other_layers *others,
         if (!any_lane(wanted)) {
             continue;
         }
-        fit_trial(&search, &goal, trials[t], 1, &block);
+        fit_trial(&search, &goal, trials[t], &block);
         vmask better = keep_if_better(&block, judge(map, others, block.decoded), wanted, &least, words);
         for (int c = 0; c < LAYERS_A_MAP; c++) {
             for (int i = 0; i < BLOCK_TEXELS; i++) {
