@@ -34,7 +34,7 @@ typedef enum knoll_mask {
     KNOLL_MASK_SLOPE,     // degrees
     KNOLL_MASK_CURVATURE, // 1/m, positive on ridges
     KNOLL_MASK_CAVITY,    // 0 on flat or convex ground, towards 1 in a deep hollow
-    KNOLL_MASK_OCCLUSION, // the share of the sky that the ground hides
+    KNOLL_MASK_OCCLUSION, // the share of the sky's light that the ground around hides
     KNOLL_MASK_FILLED,    // metres, with pits filled to their spill level
     KNOLL_MASK_FLOW,      // upstream area in square metres
     KNOLL_MASK_ASPECT,    // where the ground faces, in degrees clockwise from north

@@ -32,11 +32,12 @@ void cli_add_water_options(cli_parser *parser, knoll_mask_settings *settings) {
 
 void cli_add_mask_size_options(cli_parser *parser, knoll_mask_settings *settings) {
     const cli_option sizes[] = {
-        {"curvature-radius", .value = "METRES", .help = "the scale of ridges and hollows (default: 2 cells)",
+        {"curvature-radius", .value = "METRES",
+         .help = "the scale of ridges and hollows (default: 2.8 cells)",
          .target = &settings->curvature_radius_m, .high = MASK_MAX_RADIUS_M},
         {"cavity-radius", .value = "METRES", .help = "the scale of cavities (default: 6 cells)",
          .target = &settings->cavity_radius_m, .high = MASK_MAX_RADIUS_M},
-        {"occlusion-radius", .value = "METRES", .help = "how far to look for the horizon (default: 48 cells)",
+        {"occlusion-radius", .value = "METRES", .help = "how far to look for the horizon (default: 24 cells)",
          .target = &settings->occlusion_radius_m, .high = MASK_MAX_RADIUS_M},
         {"gully-area", .value = "M2", .help = "the upstream area that starts a gully (default: 100 cells)",
          .target = &settings->gully_area_m2, .high = MASK_MAX_AREA_M2},

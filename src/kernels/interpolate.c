@@ -29,11 +29,15 @@ LANE_FUNCTION vf cubic(int kind, vf a, vf b, vf c, vf d, vf t) {
 // A gather for indices that rise from 0 and stay below LANES: one load and one shuffle.
 LANE_FUNCTION vf gather_near(GLOBAL const float *base, vi index) {
     vf window = load_f32(base);
+#if LANES == 8
+    return __builtin_ia32_permvarsf256(window, index); // clang does not find this one by itself
+#else
     vf value = 0.0f;
     for (int lane = 0; lane < LANES; lane++) {
         LANE(value, lane) = LANE(window, LANE(index, lane));
     }
     return value;
+#endif
 }
 
 KERNEL(interpolate_across) {

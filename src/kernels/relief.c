@@ -18,6 +18,12 @@ LANE_FUNCTION vf sine_of_rise(vf rise) {
     return rise / sqrt_f(1.0f + rise * rise);
 }
 
+// The share of an even sky's light that comes from under a horizon: its angle's sine, squared.
+LANE_FUNCTION vf light_under(vf rise) {
+    vf square = min_f(rise * rise, 1e12f);
+    return square / (1.0f + square);
+}
+
 KERNEL(gradient) {
     GLOBAL const float *centre = CENTRE;
     store_f32(RESULT, (load_f32(centre + p->offset) - load_f32(centre - p->offset)) * p->per_run_m);
@@ -49,8 +55,7 @@ KERNEL(horizon) {
             ahead = max_f(ahead, (load_f32(centre + offset) - height) * p->per_multiple[step]);
             behind = max_f(behind, (load_f32(centre - offset) - height) * p->per_multiple[step]);
         }
-        hidden +=
-            (sine_of_rise(ahead * line.per_step_m) + sine_of_rise(behind * line.per_step_m)) * line.share;
+        hidden += (light_under(ahead * line.per_step_m) + light_under(behind * line.per_step_m)) * line.share;
     }
     store_f32(RESULT, min_f(hidden, 1.0f));
 }

@@ -39,7 +39,7 @@ typedef struct horizon_line {
     float share; // of the compass, for each of its two directions
 } horizon_line;
 
-// The share of the sky's hemisphere that lies under the horizon (Zaksek, Ostir and Kokalj 2011).
+// The share of an even sky's light that the horizon keeps from a level spot: one minus its sky view.
 typedef struct horizon_params {
     stencil_layout layout;
     horizon_line lines[HORIZON_LINES];

@@ -8,7 +8,10 @@
 #include <math.h>
 
 // The defaults, in cells: as fine as each mask can be without showing the heights' rounding.
-enum { CURVATURE_CELLS = 2, CAVITY_CELLS = 6, OCCLUSION_CELLS = 48, GULLY_AREA_CELLS = 100 };
+#define CURVATURE_CELLS 2.8
+#define CAVITY_CELLS 6.0
+#define OCCLUSION_CELLS 24.0
+#define GULLY_AREA_CELLS 100.0
 
 enum { TILE_SIDE = 64, RIM_APRON = 2, RIM_SIDE = TILE_SIDE + 2 * RIM_APRON };
 

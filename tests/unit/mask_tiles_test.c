@@ -124,10 +124,10 @@ TEST(a_plane_is_a_plane_up_to_every_border_on_any_grid) {
             assert_mask(&scene, MASK_CURVATURE, 0, 0.0, 1e-4);
             assert_mask(&scene, MASK_CAVITY, 0, 0.0, 1e-3);
             assert_mask_follows(&scene, MASK_HEIGHT, 0, ramp, 1e-3);
-            // A plane tilted by S hides a wedge of the sky: S out of 180 degrees. The thin maps' coarse
+            // A plane tilted by S hides (1 - cos S) / 2 of the light. The thin maps' coarse
             // levels have cells so long that their lines of sight bunch together.
             if (map == 0) {
-                assert_mask(&scene, MASK_OCCLUSION, 0, atan(0.5) / M_PI, 0.005);
+                assert_mask(&scene, MASK_OCCLUSION, 0, (1 - cos(atan(0.5))) / 2, 0.002);
             }
         }
         scene_close(&scene);
@@ -222,8 +222,8 @@ TEST(the_horizon_is_looked_for_within_its_radius) {
         scene_open(&scene,
                    (scene_desc){crater, 121, 121, 1, 1, RELIEF_MASKS, {.occlusion_radius_m = radii_m[i]}});
         scene_fill(&scene, 0, 0);
-        double expected = sin(atan(crater(60 + radii_m[i], 60) / radii_m[i]));
-        assert_float_equal(*value_at(&scene, MASK_OCCLUSION, 60, 60), expected, expected * 0.15);
+        double expected = pow(sin(atan(crater(60 + radii_m[i], 60) / radii_m[i])), 2);
+        assert_float_equal(*value_at(&scene, MASK_OCCLUSION, 60, 60), expected, expected * 0.25);
         scene_close(&scene);
     }
 }
