@@ -12,7 +12,7 @@
 #define SOUTH_M ((vf)((float)(p->first_row + y) * p->cell_m))
 
 #define FLOOD_M 20.0f // how far the sea rises at the end
-#define DEEPEST_M 70.0f
+#define SHELF_M 12.0f // from the rivers' mouths down to the open sea's bed
 #define LOWEST_LAND_M 0.1f
 #define HECTARE_M2 1e4f
 #define RIVER_M2 8e5f // the upstream area from which a stream has a floodplain
@@ -67,7 +67,7 @@ KERNEL(land_plan) {
         refined(p, BUFFER(const float, LAND_HEIGHTS), to_float(x + lane_index()), (float)(p->first_row + y));
     vf bumps = noise * p->roughness_m * smooth_f(uplift / 0.6f + 0.06f);
     vf land = max_f(before + p->lift_m * smooth_f(uplift / 1.25f) + bumps, LOWEST_LAND_M);
-    vf sea_bed = (FLOOD_M - DEEPEST_M) * smooth_f(coast / -0.12f);
+    vf sea_bed = -SHELF_M * smooth_f(coast / -0.12f);
     store_f32(AT(LAND_NEXT), choose_f(coast > 0.0f, land, sea_bed));
     store_f32(AT(LAND_UPLIFT), choose_f(coast > 0.0f, uplift, 0.0f));
 }
@@ -131,6 +131,7 @@ KERNEL(land_relax) {
 
 KERNEL(land_flood) {
     vf height = load_f32(AT(LAND_HEIGHTS)) - FLOOD_M;
-    // Waves plane off the ground near the waterline.
-    store_f32(AT(LAND_HEIGHTS), height * (0.5f + 0.5f * smooth_f(abs_f(height) / 25.0f)));
+    // Waves plane off the ground near the waterline, and tides scour the drowned valleys.
+    vf scale = 0.7f + 0.3f * smooth_f(height / 25.0f) + 2.0f * smooth_f(height / -7.0f);
+    store_f32(AT(LAND_HEIGHTS), height * scale);
 }

@@ -1,5 +1,6 @@
 // The steps that shape the built-in island; builtin/terrain.c runs them.
-// All work on square float grids with no padding, a band of rows a launch.
+// All work on square float grids with no padding, a band of rows a launch, and may read a little
+// more than a row past each end of a grid.
 #pragma once
 
 #include "kernels/types.h"
@@ -32,7 +33,7 @@ KERNEL_DECLARE(land_plan);
 // From the uplift, the upstream area and the rock's hardness.
 KERNEL_DECLARE(land_grade);
 
-// Moves each height a step towards its grade. It reads a row past each end of the grid.
+// Moves each height a step towards its grade.
 KERNEL_DECLARE(land_relax);
 
 // Raises the sea into the valleys, so that heights count from it, and lays beaches.
