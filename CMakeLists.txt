@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.22)
-project(knoll VERSION 0.1.0 LANGUAGES C CXX)
+cmake_minimum_required(VERSION 3.24)
+project(knoll VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Turns a heightmap and ground textures into a textured open world")
 
 if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang" OR CMAKE_C_COMPILER_VERSION VERSION_LESS 19)
   message(FATAL_ERROR "Knoll's kernels and client need clang 19 or later. Run make, which installs it.")

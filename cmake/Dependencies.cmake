@@ -29,6 +29,7 @@ function(knoll_on_demand package library macro)
   string(REGEX MATCH "SONAME +([^\n]+)" _ "${headers}")
   target_compile_definitions(knoll_dependencies INTERFACE ${macro}="${CMAKE_MATCH_1}")
   target_include_directories(knoll_dependencies SYSTEM INTERFACE ${${macro}_INCLUDE_DIRS})
+  set_property(GLOBAL APPEND PROPERTY KNOLL_ON_DEMAND_FILES ${${macro}_FILE})
 endfunction()
 
 knoll_on_demand("" astcenc ASTCENC_SONAME)

@@ -16,7 +16,7 @@ function(knoll_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endfunction()
 
-add_custom_target(tests DEPENDS knoll)
+add_custom_target(tests DEPENDS knoll knoll_shared manual)
 file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*_test.c)
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)

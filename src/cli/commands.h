@@ -9,12 +9,11 @@ enum { EXIT_USAGE = 2 };
     X(init, "write a commented recipe that fits a terrain") \
     X(bake, "turn a heightmap or a recipe into a world") \
     X(serve, "show a world in the browser") \
-    X(edit, "script a served world") \
     X(export, "write a world out for an engine") \
     X(masks, "write slope, flow and other masks as GeoTIFFs") \
     X(compress, "compress an image for GPUs") \
     X(info, "describe a heightmap, material folder, texture or world")
 // clang-format on
 
-#define DECLARE_COMMAND(name, summary) __attribute__((weak)) int command_##name(int argc, char **argv);
+#define DECLARE_COMMAND(name, summary) int command_##name(int argc, char **argv);
 COMMANDS(DECLARE_COMMAND)

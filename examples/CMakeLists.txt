@@ -1,0 +1,9 @@
+# Builds the examples against an installed Knoll.
+cmake_minimum_required(VERSION 3.16)
+project(knoll_examples C)
+find_package(knoll 0.1 REQUIRED)
+
+foreach(name bake compress masks)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE knoll::knoll)
+endforeach()

@@ -1,0 +1,10 @@
+# Run by cpack: the .deb depends on the packages that hold the libraries loaded on demand.
+set(packages "")
+foreach(link ${CPACK_KNOLL_ON_DEMAND_FILES})
+  file(REAL_PATH ${link} library)
+  get_filename_component(name ${library} NAME)
+  execute_process(COMMAND dpkg-query --search */${name} OUTPUT_VARIABLE owner COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "^[^:]+" package ${owner})
+  list(APPEND packages ${package})
+endforeach()
+list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
