@@ -6,67 +6,72 @@
 
 #include <math.h>
 
-enum { STRIP_ROWS = 64, LANES = 8 };
+enum { TILE_SIDE = 256, LANES = 8 };
 
 typedef float float_lanes __attribute__((ext_vector_type(LANES)));
 
 typedef struct summary_pass {
-    job *job;
     plane *values;
     const value_change *change;
+    float *scratch; // a tile for each worker
     value_summary found[MAX_THREADS];
 } summary_pass;
 
-static void change_row(value_change change, float *row, int count) {
-    for (int x = 0; x < count; x++) {
-        row[x] = row[x] == change.void_value ? NAN : (float)(row[x] * change.factor + change.offset);
+static void change_values(value_change change, float *values, int count) {
+    for (int i = 0; i < count; i++) {
+        values[i] = values[i] == change.void_value ? NAN : (float)(values[i] * change.factor + change.offset);
     }
 }
 
-// `row` is padded to whole lanes with copies of its last value.
-static void summarise_row(const float *row, int count, value_summary *summary) {
+// `values` is padded to whole lanes with NaNs, which neither the least nor the most takes.
+static void summarise(const float *values, int count, value_summary *summary) {
     float_lanes lowest = summary->lowest, highest = summary->highest;
-    for (int x = 0; x < count; x += LANES) {
-        float_lanes next = *(const float_lanes *)(row + x);
+    for (int i = 0; i < count; i += LANES) {
+        float_lanes next = *(const float_lanes *)(values + i);
         lowest = __builtin_elementwise_min(lowest, next);
         highest = __builtin_elementwise_max(highest, next);
     }
     int voids = 0;
-    for (int x = 0; x < count; x++) {
-        voids += isnan(row[x]) != 0;
+    for (int i = 0; i < count; i++) {
+        voids += isnan(values[i]) != 0;
     }
     // Adding zero makes -0 and 0 the same, whichever came first.
     *summary = (value_summary){__builtin_reduce_min(lowest) + 0.0f, __builtin_reduce_max(highest) + 0.0f,
                                summary->void_count + voids};
 }
 
-static bool summarise_strip(void *context, int index, int worker) {
+static bool summarise_tile(void *context, int index, int worker) {
     summary_pass *pass = context;
-    int width = pass->values->width, padded = ROUND_UP(width, LANES);
-    SCOPED float *row = ALLOC(pass->job, float, padded);
-    for (int y = index * STRIP_ROWS; row && y < MIN((index + 1) * STRIP_ROWS, pass->values->height); y++) {
-        rect line = {0, y, padded, 1};
-        plane_read(pass->values, line, row, padded);
-        if (pass->change) {
-            change_row(*pass->change, row, padded);
-            plane_write(pass->values, line, row, padded);
-        }
-        summarise_row(row, width, &pass->found[worker]);
+    float *values = pass->scratch + worker * TILE_SIDE * TILE_SIDE;
+    rect area = tile_area(pass->values->width, pass->values->height, TILE_SIDE, index);
+    int count = area.width * area.height;
+    plane_read(pass->values, area, values, area.width);
+    if (pass->change) {
+        change_values(*pass->change, values, count);
+        plane_write(pass->values, area, values, area.width);
     }
-    return row != NULL;
+    for (int i = count; i % LANES != 0; i++) {
+        values[i] = NAN;
+    }
+    summarise(values, count, &pass->found[worker]);
+    return true;
 }
 
 bool heights_summarise(job *job, plane *values, const value_change *change, value_summary *summary) {
-    summary_pass pass = {job, values, change};
+    SCOPED float *scratch = ALLOC(job, float, job->run.threads *TILE_SIDE *TILE_SIDE);
+    summary_pass pass = {values, change, scratch};
     *summary = (value_summary){INFINITY, -INFINITY, 0};
     for (int i = 0; i < job->run.threads; i++) {
         pass.found[i] = *summary;
     }
-    parallel_for(job, DIVIDE_UP(values->height, STRIP_ROWS), summarise_strip, &pass);
+    if (!scratch ||
+        !parallel_for(job, tile_count(values->width, values->height, TILE_SIDE), summarise_tile, &pass)) {
+        return false;
+    }
     for (int i = 0; i < job->run.threads; i++) {
         *summary = (value_summary){fminf(summary->lowest, pass.found[i].lowest),
                                    fmaxf(summary->highest, pass.found[i].highest),
                                    summary->void_count + pass.found[i].void_count};
     }
-    return job_ok(job);
+    return true;
 }

@@ -5,22 +5,24 @@
 
 #include <math.h>
 
+enum { TILE_SIDE = 256 };
+
 const char *const mask_channel_names[] = {"grey", "red", "green", "blue", "alpha", NULL};
 
 static bool normalise(job *job, const char *name, plane *mask, float full_scale) {
-    SCOPED float *row = ALLOC(job, float, mask->width);
-    if (!row) {
+    SCOPED float *values = ALLOC(job, float, TILE_SIDE *TILE_SIDE);
+    if (!values) {
         return false;
     }
     float highest = 0.0f;
-    for (int y = 0; y < mask->height; y++) {
-        rect line = {0, y, mask->width, 1};
-        plane_read(mask, line, row, mask->width);
-        for (int x = 0; x < mask->width; x++) {
-            highest = fmaxf(highest, row[x]);
-            row[x] = fminf(fmaxf(row[x] / full_scale, 0.0f), 1.0f);
+    for (int tile = 0; tile < tile_count(mask->width, mask->height, TILE_SIDE); tile++) {
+        rect area = tile_area(mask->width, mask->height, TILE_SIDE, tile);
+        plane_read(mask, area, values, area.width);
+        for (int i = 0; i < area.width * area.height; i++) {
+            highest = fmaxf(highest, values[i]);
+            values[i] = fminf(fmaxf(values[i] / full_scale, 0.0f), 1.0f);
         }
-        plane_write(mask, line, row, mask->width);
+        plane_write(mask, area, values, area.width);
     }
     if (highest > 2.0f * full_scale || (highest > 0.0f && highest <= full_scale / UINT8_MAX)) {
         job_note(job, KNOLL_NOTE_WARNING, "%s: its values reach %g, but a full mask is %g; rescale it", name,

@@ -264,6 +264,13 @@ def test_placed_tiles_overlap_and_leave_gaps(read, tmp_path):
     assert_allclose(got.transform, UTM["transform"])
 
 
+def test_a_map_larger_than_memory(read, tmp_path):
+    stored = as_u16(hills(2100, 2100))
+    stored.tofile(tmp_path / "a.r16")
+    got = read(tmp_path / "a.r16", "--memory", "16M", "--threads", 2, "--south-first", *RANGE)
+    assert_array_equal(got.metres, stored[::-1])
+
+
 # The ranges and counts are those of the data's own notes.
 @pytest.mark.parametrize("name, cell_m, lowest_m, highest_m, voids", [
     ("sierra_nevada_30m.tif", (30, 30), 826, 3374, 0),

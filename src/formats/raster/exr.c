@@ -25,7 +25,7 @@ typedef struct exr_state {
     } api;
     exr_context_t context;
     bool is_tiled, is_all_halves;
-    int top;
+    int top, chunk_rows;
     int stored_channels;
     int chosen[4]; // the stored channel for each of ours
 } exr_state;
@@ -93,7 +93,7 @@ static bool decode_planes(raster *file, rect block, float *planes) {
     return decoded;
 }
 
-static bool read_block(raster *file, rect block, int, uint8_t *samples) {
+static bool read_chunk(raster *file, rect block, uint8_t *samples) {
     const exr_state *state = file->state;
     size_t plane_size = (size_t)block.width * block.height;
     SCOPED float *planes = ALLOC(file->job, float, plane_size * state->stored_channels);
@@ -108,6 +108,17 @@ static bool read_block(raster *file, rect block, int, uint8_t *samples) {
             for (int x = 0; x < block.width; x++) {
                 to[x * channels + channel] = from[x];
             }
+        }
+    }
+    return true;
+}
+
+static bool read_block(raster *file, rect block, int, uint8_t *samples) {
+    const exr_state *state = file->state;
+    for (int row = 0; row < block.height; row += state->chunk_rows) {
+        rect chunk = {block.x, block.y + row, block.width, MIN(state->chunk_rows, block.height - row)};
+        if (!read_chunk(file, chunk, samples + row * raster_block_row_size(file))) {
+            return false;
         }
     }
     return true;
@@ -177,13 +188,19 @@ static bool read_header(raster *file) {
     }
     strcpy(file->facts.format, "OpenEXR");
     file->facts.type = SAMPLE_F32;
-    file->block_width = file->facts.width;
     state->top = window.min.y;
     state->is_tiled = storage == EXR_STORAGE_TILED;
-    return check(file, state->is_tiled
-                           ? state->api.exr_get_tile_sizes(state->context, 0, 0, 0, &file->block_width,
-                                                           &file->block_height)
-                           : state->api.exr_get_scanlines_per_chunk(state->context, 0, &file->block_height));
+    if (state->is_tiled) {
+        exr_result_t result =
+            state->api.exr_get_tile_sizes(state->context, 0, 0, 0, &file->block_width, &file->block_height);
+        state->chunk_rows = file->block_height;
+        return check(file, result);
+    }
+    if (!check(file, state->api.exr_get_scanlines_per_chunk(state->context, 0, &state->chunk_rows))) {
+        return false;
+    }
+    raster_use_strips(file, MAX(state->chunk_rows, 1), CACHED_STRIP_BYTES);
+    return state->chunk_rows > 0 || check(file, EXR_ERR_FEATURE_NOT_IMPLEMENTED);
 }
 
 static void close_exr(raster *file) {

@@ -11,6 +11,8 @@
 // Lossy and dithered pictures are grey if their colours differ by less than this share of full scale.
 #define GREY_TOLERANCE (3.0 / 255.0)
 
+enum { VAST_SAMPLES = 1 << 26, USUAL_SAMPLES_A_BYTE = 64 };
+
 typedef struct loader {
     job *job;
     const knoll_heightmap_desc *desc;
@@ -26,6 +28,7 @@ typedef struct tile_loader {
     const mosaic_tile *tile;
     raster *file;
     float nodata;
+    bool south_first;
     uint8_t *scratch[MAX_THREADS]; // for each worker: a block of samples, then rows of floats
 } tile_loader;
 
@@ -46,8 +49,8 @@ static float decode_pixel(knoll_encoding encoding, const float *pixel, int chann
     }
 }
 
-// Leaves one value for each pixel at the start of `values`.
-static void decode_row(loader *loader, const raster_facts *facts, float *values, int count) {
+static void decode_row(loader *loader, const raster_facts *facts, const float *pixels, int count,
+                       float *values) {
     int channels = facts->channels;
     knoll_encoding encoding = loader->grid->encoding;
     // On a map, alpha marks the edge of the data. Elsewhere it is often data itself.
@@ -55,7 +58,7 @@ static void decode_row(loader *loader, const raster_facts *facts, float *values,
                              (!loader->desc->encoding || encoding_is_packed(encoding));
     float spread = 0.0f, green_or_blue = 0.0f;
     for (int x = 0; x < count; x++) {
-        const float *pixel = values + x * channels;
+        const float *pixel = pixels + x * channels;
         if (channels >= 3) {
             spread = fmaxf(spread, fmaxf(fabsf(pixel[0] - pixel[1]), fabsf(pixel[2] - pixel[1])));
             green_or_blue = fmaxf(green_or_blue, fabsf(pixel[1]) + fabsf(pixel[2]));
@@ -78,52 +81,62 @@ static void mark_voids(float *values, int count, float nodata) {
     }
 }
 
-// `values` has room for twice the line.
-static void store_row(const tile_loader *task, rect line, float *values) {
-    const mosaic_tile *tile = task->tile;
-    plane *whole = &task->loader->grid->values;
-    for (int x = 0; tile->east_first && x < line.width / 2; x++) {
-        float first = values[x];
-        values[x] = values[line.width - 1 - x];
-        values[line.width - 1 - x] = first;
-    }
-    line.x = tile->area.x + (tile->east_first ? tile->area.width - line.x - line.width : line.x);
-    line.y = tile->area.y +
-             (tile->south_first != task->loader->desc->south_first ? tile->area.height - 1 - line.y : line.y);
-    if (task->loader->keeps_earlier) {
-        float *earlier = values + line.width;
-        plane_read(whole, line, earlier, line.width);
-        for (int x = 0; x < line.width; x++) {
-            values[x] = isnan(values[x]) ? earlier[x] : values[x];
+// Turns some rows of a block into values, in the map's own orientation.
+static void convert_rows(const tile_loader *task, const uint8_t *samples, rect rows, float *values,
+                         float *pixels) {
+    const raster_facts *facts = &task->file->facts;
+    for (int y = 0; y < rows.height; y++) {
+        float *row = values + (size_t)(task->south_first ? rows.height - 1 - y : y) * rows.width;
+        samples_to_floats(facts->type, samples + y * raster_block_row_size(task->file),
+                          (size_t)rows.width * facts->channels, facts->channels > 1 ? pixels : row);
+        if (facts->channels > 1) {
+            decode_row(task->loader, facts, pixels, rows.width, row);
+        }
+        mark_voids(row, rows.width, task->nodata);
+        for (int x = 0; task->tile->east_first && x < rows.width / 2; x++) {
+            float first = row[x];
+            row[x] = row[rows.width - 1 - x];
+            row[rows.width - 1 - x] = first;
         }
     }
-    plane_write(whole, line, values, line.width);
+}
+
+static void store_rows(const tile_loader *task, rect rows, float *values, float *earlier) {
+    rect tile = task->tile->area;
+    plane *whole = &task->loader->grid->values;
+    rows.x = tile.x + (task->tile->east_first ? tile.width - rows.x - rows.width : rows.x);
+    rows.y = tile.y + (task->south_first ? tile.height - rows.y - rows.height : rows.y);
+    if (task->loader->keeps_earlier) {
+        plane_read(whole, rows, earlier, rows.width);
+        for (int i = 0; i < rows.width * rows.height; i++) {
+            values[i] = isnan(values[i]) ? earlier[i] : values[i];
+        }
+    }
+    plane_write(whole, rows, values, rows.width);
 }
 
 static bool load_block(void *context, int index, int worker) {
     tile_loader *task = context;
     raster *file = task->file;
-    const raster_facts *facts = &file->facts;
     size_t row_size = raster_block_row_size(file);
+    size_t batch_count = (size_t)file->block_width * BATCH_ROWS;
+    size_t spare_count =
+        task->loader->keeps_earlier ? batch_count : (size_t)file->block_width * file->facts.channels;
     size_t samples_size = ROUND_UP(row_size * file->block_height, sizeof(float));
     if (!task->scratch[worker]) {
-        size_t values_size = sizeof(float) * file->block_width * MAX(facts->channels, 2);
-        task->scratch[worker] = ALLOC(file->job, uint8_t, samples_size + values_size);
+        task->scratch[worker] =
+            ALLOC(file->job, uint8_t, samples_size + (batch_count + spare_count) * sizeof(float));
     }
     uint8_t *samples = task->scratch[worker];
     rect block = raster_block(file, index);
     if (!samples || !file->read(file, block, worker, samples)) {
         return false;
     }
-    float *values = (float *)(samples + samples_size);
-    for (int row = 0; row < block.height; row++) {
-        samples_to_floats(facts->type, samples + row * row_size, (size_t)block.width * facts->channels,
-                          values);
-        if (facts->channels > 1) {
-            decode_row(task->loader, facts, values, block.width);
-        }
-        mark_voids(values, block.width, task->nodata);
-        store_row(task, (rect){block.x, block.y + row, block.width, 1}, values);
+    float *values = (float *)(samples + samples_size), *spare = values + batch_count;
+    for (int y = 0; y < block.height; y += BATCH_ROWS) {
+        rect rows = {block.x, block.y + y, block.width, MIN(BATCH_ROWS, block.height - y)};
+        convert_rows(task, samples + y * row_size, rows, values, spare);
+        store_rows(task, rows, values, spare);
     }
     return true;
 }
@@ -145,7 +158,7 @@ static bool check_tile(const loader *loader, const mosaic_tile *tile, const rast
 
 static bool load_file(loader *loader, const mosaic_tile *tile, raster *file) {
     const raster_tags *tags = &file->facts.tags;
-    tile_loader task = {loader, tile, file, NAN};
+    tile_loader task = {loader, tile, file, NAN, tile->south_first != loader->desc->south_first};
     if (loader->desc->has_nodata) {
         task.nodata = (float)loader->desc->nodata;
     } else if (tags->has_nodata && !encoding_is_packed(loader->grid->encoding)) {
@@ -185,13 +198,14 @@ static bool load_tile(void *context, int index, int) {
 
 static bool fill_with_voids(job *job, plane *values) {
     SCOPED float *row = ALLOC(job, float, values->width);
-    for (int x = 0; row && x < values->width; x++) {
+    if (!row) {
+        return false;
+    }
+    for (int x = 0; x < values->width; x++) {
         row[x] = NAN;
     }
-    for (int y = 0; row && y < values->height; y++) {
-        plane_write(values, (rect){0, y, values->width, 1}, row, values->width);
-    }
-    return row != NULL;
+    plane_write(values, (rect){0, 0, values->width, values->height}, row, 0);
+    return true;
 }
 
 static bool tiles_overlap(const mosaic *set) {
@@ -285,11 +299,28 @@ static void note_raw_layout(job *job, const char *name, const knoll_heightmap_de
         byte_order_names[layout->byte_order]);
 }
 
+// A small file that claims a vast grid must show some of it before room is made for all of it.
+static bool check_claim(const raster *claimant) {
+    uint64_t count = (uint64_t)claimant->facts.width * claimant->facts.height;
+    if (count < VAST_SAMPLES || count / USUAL_SAMPLES_A_BYTE < claimant->size) {
+        return true;
+    }
+    ON_EXIT(raster_close) raster file = {0};
+    if (!raster_open(claimant->job, &claimant->request, &file)) {
+        return false;
+    }
+    SCOPED uint8_t *samples = memory_alloc(file.job, file.block_height, raster_block_row_size(&file));
+    return samples &&
+           file.read(&file, raster_block(&file, file.is_serial ? 0 : raster_block_count(&file) - 1), 0,
+                     samples);
+}
+
 bool grid_read(job *job, const char *name, const knoll_heightmap_desc *desc, bool owns_stage, grid *grid) {
     *grid = (struct grid){0};
     ON_EXIT(mosaic_close) mosaic set = {0};
     if (!mosaic_open(job, &(raster_request){.name = name, .raw = desc, .max_side = HEIGHTMAP_MAX_SIDE},
-                     desc->encoding, &set)) {
+                     desc->encoding, &set) ||
+        !check_claim(&set.first)) {
         return false;
     }
     grid->assumed = set.first.assumed;

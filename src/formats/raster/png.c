@@ -53,6 +53,7 @@ static bool read_header(raster *file, png_structp png, png_infop info) {
     png_set_read_fn(png, file, read_bytes);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); // each chunk has a CRC too
     png_read_info(png, info);
     if (!raster_set_size(file, png_get_image_width(png, info), png_get_image_height(png, info))) {
         return false;

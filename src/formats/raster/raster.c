@@ -108,7 +108,7 @@ bool raster_set_size(raster *file, int64_t width, int64_t height) {
 
 void raster_use_strips(raster *file, int rows, size_t size) {
     file->block_width = file->facts.width;
-    size_t groups = MAX(size / raster_block_row_size(file) / rows, 1);
+    size_t groups = MAX(size / raster_block_row_size(file) / rows, DIVIDE_UP(BATCH_ROWS, (size_t)rows));
     file->block_height = (int)MIN(groups * rows, (size_t)file->facts.height);
 }
 

@@ -71,6 +71,9 @@ typedef struct raster_request {
     int max_side;
 } raster_request;
 
+// A plane that is kept on disk is slow to fill a row at a time, so strips have at least this many.
+enum { BATCH_ROWS = 16 };
+
 typedef struct raster raster;
 struct raster {
     job *job; // NULL unless open
