@@ -7,7 +7,7 @@
 #define DEFAULT_CELL_M 1.0
 
 // Without a scale, full height is this share of the longer side: mountainous, but walkable.
-#define DEFAULT_RELIEF_SHARE 0.25
+#define DEFAULT_RELIEF_SHARE 0.15
 
 // Floats that pass 0 to 1 by no more than this, as filters leave them, are still shares of a range.
 #define UNIT_RANGE_SLACK 0.1

@@ -86,7 +86,8 @@ def test_floats_in_b44_are_refused_not_misread(refusal, tmp_path):
 
 def test_a_header_that_claims_too_much(refusal, tmp_path):
     for side, cause in (900_000, "over the limit of 131073 a side"), (100_000, "cut short"):
-        (tmp_path / "a.asc").write_text(f"ncols {side}\nnrows {side}\nxllcorner 0\nyllcorner 0\ncellsize 1\n1")
+        header = f"ncols {side}\nnrows {side}\nxllcorner 0\nyllcorner 0\ncellsize 1\n"
+        (tmp_path / "a.asc").write_text(header + "1 2 3\n")
         assert cause in refusal(tmp_path / "a.asc")
     gdal.GetDriverByName("GTiff").Create(str(tmp_path / "a.tif"), 200000, 9, options=["SPARSE_OK=YES"])
     assert "over the limit" in refusal(tmp_path / "a.tif")

@@ -162,8 +162,8 @@ def test_the_range_maps_full_scale_and_a_guess_is_told(read, tmp_path):
     assert "assumed" not in given.said
 
     guessed = read(name)
-    assert "0 to 65535 is 0 to 12 m; --height-range" in guessed.said and "1 m; --cell-size" in guessed.said
-    assert_allclose(guessed.metres, hills() * 12, atol=1e-3)
+    assert "0 to 65535 is 0 to 7.05 m; --height-range" in guessed.said and "1 m; --cell-size" in guessed.said
+    assert_allclose(guessed.metres, hills() * 7.05, atol=1e-3)
 
 
 def test_terraces_are_smoothed_by_at_most_half_a_step(read, tmp_path):
@@ -279,9 +279,9 @@ def test_a_map_larger_than_memory(read, tmp_path):
     ("TM1_564_146.tif", (1, 1), 255, 325, 0),
     ("zSW3.asc", (2, 2), -2.6, 8.5, 0.26 * 300 * 452),
     ("terrarium_11_385_803.png", (61.8, 61.5), 715.17, 2488.95, 0),
-    ("game/terrain.raw", (1, 1), 0, 26724 / 65535 * 128, 0),
-    ("game/heightmap_16bit.png", (1, 1), 0, 63, 0),
-    ("game/heightmap_16bit.exr", (1, 1), 0, 63, 0),
+    ("game/terrain.raw", (1, 1), 0, 26724 / 65535 * 77, 0),
+    ("game/heightmap_16bit.png", (1, 1), 0, 38, 0),
+    ("game/heightmap_16bit.exr", (1, 1), 0, 38, 0),
 ])
 def test_real_files_with_defaults(info, data, name, cell_m, lowest_m, highest_m, voids):
     facts = info(data / "dem" / name)

@@ -20,7 +20,7 @@ def test_a_heightmap_with_its_guesses(knoll, tmp_path):
 
     awkward = name.rename(tmp_path / os.fsdecode(b'caf\xe9 "1".png'))
     found = facts(knoll, awkward)
-    assert found["assumed"] == {"cell-size": 1, "height-range": [0, 12]}
+    assert found["assumed"] == {"cell-size": 1, "height-range": [0, 7.05]}
     assert 'caf? "1".png' in found["notes"][0]
 
 
