@@ -63,7 +63,8 @@ static bool find_voids(const height_source *source, heightmap *map) {
             source->name);
     }
     if (!isnan(fill)) {
-        map->assumed.has_nodata = true;
+        // As a setting it would replace the tag, whose voids would then be lost.
+        map->assumed.has_nodata = !source->grid->facts.tags.has_nodata;
         map->assumed.nodata = fill;
         job_note(
             job, KNOLL_NOTE_WARNING,
