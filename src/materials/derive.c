@@ -2,6 +2,8 @@
 
 #include "materials/normals.h"
 
+#include <math.h>
+
 static const float USUAL_ROUGHNESS = 0.8f;
 
 // Blurs, each four times as wide as the last.
@@ -11,44 +13,71 @@ static int scale_radius(int scale, int size) {
     return (size << (2 * scale)) / 1024;
 }
 
-// How likely each texel is to stand proud, with a deviation near 1. Hollows are dark, and they are
-// also richer in colour: light bounces in them, and soil and damp gather there, while tops wear pale.
-static bool exposure_of(job *job, const texture_set *set, field *exposure) {
+// What a colour picture tells of its height. Each has a mean of 0 and a deviation of at most 1.
+typedef enum cue {
+    CUE_BRIGHTNESS, // hollows are dark
+    CUE_EARTHINESS, // brown soil lies below both grey stones and green plants
+    CUE_CLUTTER,    // debris and cracks gather low, while what stands proud wears smooth
+    CUE_COUNT
+} cue;
+
+typedef struct cues {
+    field at[CUE_COUNT];
+} cues;
+
+static void cues_free(cues *cues) {
+    for (cue cue = 0; cue < CUE_COUNT; cue++) {
+        field_free(&cues->at[cue]);
+    }
+}
+
+static bool read_cues(job *job, const texture_set *set, cues *cues) {
     int size = set->colour->width;
-    ON_EXIT(field_free) field saturation = {0};
-    if (!field_create(job, exposure, size, size) || !field_create(job, &saturation, size, size)) {
+    field *brightness = &cues->at[CUE_BRIGHTNESS];
+    field *earthiness = &cues->at[CUE_EARTHINESS];
+    field *clutter = &cues->at[CUE_CLUTTER];
+    if (!field_create(job, brightness, size, size) || !field_create(job, earthiness, size, size)) {
         return false;
     }
     for (int i = 0; i < size * size; i++) {
         float red = set->colour[0].at[i];
         float green = set->colour[1].at[i];
         float blue = set->colour[2].at[i];
-        float high = MAX(MAX(red, green), blue);
-        exposure->at[i] = brightness_at(set, i);
-        saturation.at[i] = (high - MIN(MIN(red, green), blue)) / MAX(high, 0.05f);
+        brightness->at[i] = brightness_at(set, i);
+        earthiness->at[i] = (red - blue - 2 * MAX(green - 0.9f * red, 0.0f)) / MAX(MAX(red, green), 0.05f);
     }
-    field_standardise(exposure, 0.005f);
-    field_standardise(&saturation, 0.03f);
-    field_add(exposure, &saturation, -0.5f);
+    if (!field_blur(job, brightness, scale_radius(1, size), clutter)) {
+        return false;
+    }
+    for (int i = 0; i < size * size; i++) {
+        clutter->at[i] = fabsf(brightness->at[i] - clutter->at[i]);
+    }
+    field_standardise(brightness, 0.005f);
+    field_standardise(earthiness, 0.03f);
+    field_standardise(clutter, 0.002f);
     return true;
 }
 
-// A picture has as much contrast in its grain as in its forms, but real ground is far higher in
-// its forms. So the broader scales count for more.
-static bool height_from_exposure(job *job, const field *exposure, field *height) {
-    static const float weights[SCALES] = {1, 3, 4, -2};
-    int size = exposure->width;
-    ON_EXIT(field_free) field blurred = {0};
+// The weights are fitted to scanned sets; bench/materials.py scores them. Earthiness sums to zero,
+// as a wide patch of soil lies no lower than a wide patch of anything else.
+static bool height_from_cues(job *job, const cues *cues, field *height) {
+    static const float weights[CUE_COUNT][SCALES] = {[CUE_BRIGHTNESS] = {1, 0.4f, 0.4f, 1.5f},
+                                                     [CUE_EARTHINESS] = {-0.4f, -0.9f, 0.5f, 0.8f},
+                                                     [CUE_CLUTTER] = {0, 0, -1.8f, 0}};
+    int size = cues->at->width;
+    ON_EXIT(field_free) field layer = {0};
     if (!field_create(job, height, size, size)) {
         return false;
     }
-    for (int scale = 0; scale < SCALES; scale++) {
-        if (!field_blur(job, exposure, scale_radius(scale, size), &blurred)) {
-            return false;
+    for (int scale = 0; scale < SCALES && field_create(job, &layer, size, size); scale++) {
+        for (cue cue = 0; cue < CUE_COUNT; cue++) {
+            field_add(&layer, &cues->at[cue], weights[cue][scale]);
         }
-        field_add(height, &blurred, weights[scale]);
+        if (field_blur(job, &layer, scale_radius(scale, size), &layer)) {
+            field_add(height, &layer, 1);
+        }
     }
-    return true;
+    return job_ok(job);
 }
 
 // The further a texel lies below its surroundings, for their width, the less sky it sees.
@@ -88,19 +117,19 @@ static void report_missing(texture_set *set) {
 }
 
 static bool derive_from_colours(job *job, texture_set *set) {
-    ON_EXIT(field_free) field exposure = {0};
+    ON_EXIT(cues_free) cues cues = {0};
     if (set->height.at && set->roughness.at) {
         return true;
     }
-    if (!exposure_of(job, set, &exposure) ||
-        (!set->height.at && !height_from_exposure(job, &exposure, &set->height))) {
+    if (!read_cues(job, set, &cues) || (!set->height.at && !height_from_cues(job, &cues, &set->height))) {
         return false;
     }
     if (!set->roughness.at) {
-        // What stands proud is worn a little smoother.
-        const float wear = 0.04f;
-        field_scale(&exposure, USUAL_ROUGHNESS / wear, -wear);
-        field_move(&exposure, &set->roughness);
+        // Pale, worn parts are a little smoother, and soil a little rougher.
+        const float variation = 0.03f;
+        field_move(&cues.at[CUE_EARTHINESS], &set->roughness);
+        field_add(&set->roughness, &cues.at[CUE_BRIGHTNESS], -1);
+        field_scale(&set->roughness, -USUAL_ROUGHNESS / variation, variation);
     }
     return true;
 }
