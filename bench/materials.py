@@ -11,7 +11,7 @@ from PIL import Image
 import report
 
 SIZE = 512
-OVERLAP = SIZE // 8  # a repaired picture is its source less this, and changed only in its first rows and columns
+OVERLAP = SIZE // 8  # repair drops this many last rows and columns, and changes as many first ones
 CROP = (60, 90, 960, 990)  # of 1024 texels, so that it no longer tiles
 
 
@@ -36,7 +36,8 @@ def correlation(a, b):
 def seam_step(picture):
     """The step across the worse edge, as a multiple of the usual step."""
     values = np.asarray(picture, float)[..., :3]
-    return max(abs(v[0] - v[-1]).mean() / abs(np.diff(v, axis=0)).mean() for v in (values, values.swapaxes(0, 1)))
+    both_ways = values, values.swapaxes(0, 1)
+    return max(abs(rows[0] - rows[-1]).mean() / abs(np.diff(rows, axis=0)).mean() for rows in both_ways)
 
 
 def score(folder, work):
@@ -63,20 +64,21 @@ def score(folder, work):
 
 def score_rows(name, scores):
     for kind, ours, theirs in (("height", *scores[0:2]), ("normals", *scores[2:4])):
-        report.row(f"{name}: {kind}", f"{ours:.2f}", f"{theirs:.2f}", f"{ours - theirs:+.2f}", "above 0", ours > theirs)
+        gain = ours - theirs
+        report.row(f"{name}: {kind}", f"{ours:.2f}", f"{theirs:.2f}", f"{gain:+.2f}", "above 0", gain > 0)
 
 
 def main():
     sets = sorted((report.data() / "materials").iterdir())
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        report.heading("Maps from a lone colour picture: correlation with the true map, beside brightness as height")
+        report.heading("Maps from colour alone: correlation with the true map, beside brightness as height")
         scores = np.array([score(folder, work) for folder in sets])
         for folder, row in zip(sets, scores):
             score_rows(folder.name, row)
         score_rows("Mean", scores.mean(0))
         after, before = scores[:, 4].max(), scores[:, 5].max()
-        report.row("Worst seam, in usual steps", f"{after:.2f}", f"{before:.2f} unrepaired", "", "1.3", after < 1.3)
+        report.row("Worst seam step", f"{after:.2f}", f"{before:.2f} unrepaired", "", "1.3", after < 1.3)
 
         report.heading("Packing seven materials at 1024 texels, on all cores")
         for title, reference in (("Built-in", "builtin:"), ("Scanned", report.data() / "materials")):

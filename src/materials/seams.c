@@ -5,73 +5,81 @@
 #include <float.h>
 #include <math.h>
 
-enum { PROBES = 32, JPEG_BLOCK = 8, GREEN = 1 };
+enum { GREEN = 1, SAMPLED_LINES = 32 };
 
-// Sums of differences between pairs of lines along one axis.
+// Mean differences between the lines of one axis.
 typedef struct line_steps {
-    double near[PROBES]; // neighbours; the first pair is the two edges
-    double far;          // unrelated lines, over all probes
+    float *before; // from each line to the one before it, so the first is across the edge
+    int count;
+    float unrelated; // between lines that are far apart
 } line_steps;
 
-// The edges lie between JPEG blocks, where steps are larger, so the other probes do too.
-static int probe_line(int probe, int length) {
-    int line = (int)((int64_t)probe * length / PROBES);
-    int block = length >= PROBES * JPEG_BLOCK ? JPEG_BLOCK : 1;
-    return probe == 0 ? 0 : MAX(line - line % block, 1) % length;
+static float mean_difference(const float *a, const float *b, int count, float *scratch) {
+    for (int i = 0; i < count; i++) {
+        scratch[i] = fabsf(a[i] - b[i]);
+    }
+    return field_mean(&(field){count, 1, scratch});
 }
 
-static double row_step(const image *picture, int first, int second, float *scratch) {
-    float *other = scratch + picture->width;
-    image_row_floats(picture, wrapped(first, picture->height), GREEN, scratch);
-    image_row_floats(picture, wrapped(second, picture->height), GREEN, other);
-    double sum = 0;
-    for (int x = 0; x < picture->width; x++) {
-        sum += fabsf(scratch[x] - other[x]);
+// `rows` is scratch for three.
+static void compare_lines(const image *picture, float *rows, line_steps *down, line_steps *across) {
+    int width = picture->width;
+    int height = picture->height;
+    float *scratch = rows + 2 * width;
+    image_row_floats(picture, height - 1, GREEN, rows + width);
+    for (int y = 0; y < height; y++) {
+        float *row = rows + y % 2 * width;
+        image_row_floats(picture, y, GREEN, row);
+        down->before[y] = mean_difference(row, rows + (y + 1) % 2 * width, width, scratch);
+        across->before[0] += fabsf(row[0] - row[width - 1]) / (float)height;
+        for (int x = 1; x < width; x++) {
+            across->before[x] += fabsf(row[x] - row[x - 1]) / (float)height;
+        }
     }
-    return sum;
+    for (int sample = 0; sample < SAMPLED_LINES; sample++) {
+        int y = sample * (height - height / 16) / SAMPLED_LINES;
+        image_row_floats(picture, y, GREEN, rows);
+        image_row_floats(picture, y + height / 16, GREEN, rows + width);
+        down->unrelated += mean_difference(rows, rows + width, width, scratch) / SAMPLED_LINES;
+        across->unrelated +=
+            mean_difference(rows, rows + width / 16, width - width / 16, scratch) / SAMPLED_LINES;
+    }
 }
 
-// A seam is a larger step than any inside, and nearer to that between unrelated lines than to that
-// between neighbours. The faint line that resizing leaves on a tiling picture is not one.
-static void judge(const line_steps *steps, int line_length, seam_measure *measure) {
-    double edge = steps->near[0];
-    double usual = 0;
-    double largest = 0;
-    for (int probe = 1; probe < PROBES; probe++) {
-        usual += steps->near[probe] / (PROBES - 1);
-        largest = MAX(largest, steps->near[probe]);
+// A ledge that runs along a line raises the steps beside it too. A seam does not.
+static float spike_at(const line_steps *steps, int line) {
+    float beside =
+        steps->before[wrapped(line - 1, steps->count)] + steps->before[wrapped(line + 1, steps->count)];
+    return steps->before[line] - beside / 2;
+}
+
+// A seam is sharper than any joint or JPEG block inside, and most of the way from the usual
+// step to that between unrelated lines. The faint line that resizing leaves on a tiling picture is not.
+static void judge(const line_steps *steps, seam_measure *measure) {
+    const float unnoticed = 0.5f / 255;
+    float usual = 0;
+    float sharpest = 0;
+    for (int line = 1; line < steps->count; line++) {
+        usual += steps->before[line] / (float)(steps->count - 1);
+        sharpest = fmaxf(sharpest, spike_at(steps, line));
     }
-    double unnoticed = line_length * 0.5 / 255;
-    measure->step = fmaxf(measure->step, (float)(edge / MAX(usual, unnoticed)));
-    measure->visible |= edge > largest && edge > 1.1 * usual + unnoticed &&
-                        edge - usual > 0.45 * (steps->far / PROBES - usual);
+    float least_visible = fmaxf(unnoticed, 0.65f * (steps->unrelated - usual));
+    measure->step = fmaxf(measure->step, steps->before[0] / fmaxf(usual, unnoticed));
+    measure->visible |= spike_at(steps, 0) > fmaxf(1.25f * sharpest, least_visible);
 }
 
 bool seams_measure(job *job, const image *picture, seam_measure *measure) {
-    int width = picture->width;
-    int height = picture->height;
-    SCOPED float *row = ALLOC(job, float, 2 * (size_t)width);
-    if (!row) {
+    SCOPED float *rows = ALLOC(job, float, 3 * (size_t)picture->width);
+    SCOPED float *steps = ALLOC(job, float, (size_t)picture->width + (size_t)picture->height);
+    if (!rows || !steps) {
         return false;
     }
-    line_steps down = {0};
-    for (int probe = 0; probe < PROBES; probe++) {
-        int y = probe_line(probe, height);
-        down.near[probe] = row_step(picture, y, y - 1, row);
-        down.far += row_step(picture, y, y + height / 16, row);
-    }
-    line_steps across = {0};
-    for (int y = 0; y < height; y++) {
-        image_row_floats(picture, y, GREEN, row);
-        for (int probe = 0; probe < PROBES; probe++) {
-            int x = probe_line(probe, width);
-            across.near[probe] += fabsf(row[x] - row[wrapped(x - 1, width)]);
-            across.far += fabsf(row[x] - row[wrapped(x + width / 16, width)]);
-        }
-    }
+    line_steps across = {steps, picture->width};
+    line_steps down = {steps + picture->width, picture->height};
+    compare_lines(picture, rows, &down, &across);
     *measure = (seam_measure){0};
-    judge(&down, width, measure);
-    judge(&across, height, measure);
+    judge(&down, measure);
+    judge(&across, measure);
     return true;
 }
 
@@ -84,7 +92,7 @@ static bool overlap_difference(job *job, const field *map, int size, field *diff
     for (int i = 0; i < field_count(difference); i++) {
         difference->at[i] = extra[i] - map->at[i];
     }
-    return field_blur(job, difference, MAX(difference->height / 8, 1), broad);
+    return field_blur(job, difference, MAX(difference->height / 4, 1), broad);
 }
 
 // What a cut through each texel of the overlap would show, in a row for each column.

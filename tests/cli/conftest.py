@@ -1,10 +1,14 @@
 """Fixtures for tests that run the real command."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from PIL import Image
 
 
 @pytest.fixture(scope="session")
@@ -28,3 +32,24 @@ def data():
     if not os.environ.get("KNOLL_TEST_DATA"):
         pytest.skip("KNOLL_TEST_DATA does not name the folder of real data")
     return Path(os.environ["KNOLL_TEST_DATA"])
+
+
+@pytest.fixture
+def pack(tmp_path_factory):
+    """Finds and packs materials as a bake does. Gives them by name, or the error if `fails`."""
+
+    def run(*references, size=64, threads=1, fails=False, **options):
+        out = tmp_path_factory.mktemp("packed")
+        command = [Path(os.environ["KNOLL_BUILD"]) / "pack_materials", out, size, threads, *references]
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=600, **options)
+        assert done.returncode == int(fails) and "Sanitizer" not in done.stderr, done.stderr
+        if fails:
+            return done.stderr.splitlines()[-1]
+        found = {}
+        for fields in json.loads(done.stdout)["materials"]:
+            for kind in ("colour", "surface"):
+                fields[kind] = np.asarray(Image.open(out / f"{fields['name']}_{kind}.png")).astype(int)
+            found[fields["name"]] = SimpleNamespace(**fields, notes=done.stderr)
+        return found
+
+    return run
