@@ -18,6 +18,8 @@ enum {
     WORLD_MAX_SIDE = 1 << 24, // samples or texels
     LAYER_NAME_SIZE = 48,
     MANIFEST_MAX_BYTES = 32768,
+    MAX_PLANT_LIBRARY_BYTES = 1 << 28,
+    MAX_PLANT_TEXTURES = 256,
 };
 
 typedef struct grid_size {
@@ -73,6 +75,9 @@ typedef struct manifest {
     int material_side; // a power of two
     manifest_layer layers[MAX_LAYERS];
     manifest_blend blend;
+
+    // See formats/plant_library.h. Both are 0 in a world without plants.
+    int plant_library_bytes, plant_texture_count;
 
     // Frozen, so that edited ground is textured as the rest was.
     rule_set rules; // holds the number of layers

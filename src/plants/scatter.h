@@ -1,0 +1,66 @@
+// Plants as a pure function of a cell of ground. Nothing is stored: a viewer scatters the cells near its
+// camera and an export those of its region, and both get the same plants. See docs/plants.md.
+// Nothing here allocates or reads files, and it also builds as WASM. A call uses 400 KiB of stack at most.
+#pragma once
+
+#include "formats/plant_library.h"
+#include "formats/tiles.h"
+
+// Small plants are seen only nearby, so they come in small cells.
+typedef enum scatter_tier {
+    TIER_COVER,  // grass, flowers and reeds
+    TIER_SHRUBS, // bushes and rocks
+    TIER_TREES,
+    TIER_COUNT,
+} scatter_tier;
+
+static inline int scatter_cell_side_m(scatter_tier tier) {
+    return tier == TIER_COVER ? 32 : tier == TIER_SHRUBS ? 128 : 256;
+}
+
+static inline scatter_tier scatter_tier_of(plant_kind kind) {
+    return kind == PLANT_TREE                         ? TIER_TREES
+           : kind == PLANT_BUSH || kind == PLANT_ROCK ? TIER_SHRUBS
+                                                      : TIER_COVER;
+}
+
+// It starts x and z sides east and south of the world's origin, and holds the plants that stand in it.
+typedef struct scatter_cell {
+    scatter_tier tier;
+    int x, z;
+} scatter_cell;
+
+// An edit changes the cells within this distance of it.
+static inline int scatter_reach_m(scatter_tier tier) {
+    return scatter_cell_side_m(tier) / 16;
+}
+
+// A vertex lies at position_m + scale * rotate(rotation, vertex).
+typedef struct plant_instance {
+    float position_m[3];
+    float scale;
+    int16_t rotation[4]; // a quaternion x, y, z, w, of 32767
+    uint32_t model;
+    uint32_t random; // 32 even bits of its own, for tints, phases and fades
+} plant_instance;
+
+typedef struct scatter_source {
+    const manifest *manifest;
+    const plant_library *library;
+
+    // A height_tile, or for another set the inflated tile. NULL if it is not at hand; a viewer then
+    // fetches it. The pointer must last until scatter_fill returns. A cell asks for at most four each of
+    // heights, weights and masks, and of occlusion if a rule reads it, at a level that suits its tier.
+    const void *(*tile)(void *user, tile_id tile);
+    void *user;
+
+    // Both NULL for a world without edits (world/land.h). Coarse chunks stand in for absent fine ones.
+    const struct land *land;
+    const struct layer_names *painted_layers;
+} scatter_source;
+
+// The most plants that a cell of this tier can hold.
+int scatter_capacity(const plant_library *library, scatter_tier tier);
+
+// Returns how many plants it wrote, or -1 if a tile was not at hand, having asked for all that it needs.
+int scatter_fill(const scatter_source *source, scatter_cell cell, plant_instance *plants);
