@@ -23,7 +23,7 @@ static const era eras[] = {
      5,
      {.side = 512,
       .roughness_m = 42,
-      .lift_m = 620,
+      .lift_m = 800,
       .growth = 0.05f,
       .floodplain = 0.5f,
       .creep = 0.25f,

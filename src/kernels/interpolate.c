@@ -60,7 +60,8 @@ KERNEL(interpolate_down) {
     int stride = p->sample_stride;
     GLOBAL const float *samples =
         BUFFER(const float, 0) + p->sample_first + (position >> HIGH_FRACTION_BITS) * stride + x;
-    store_f32(BUFFER(float, 1) + p->result_first + y * p->result_stride + x,
-              cubic(p->kind, load_f32(samples), load_f32(samples + stride), load_f32(samples + 2 * stride),
-                    load_f32(samples + 3 * stride), fraction_of(position)));
+    vf value = cubic(p->kind, load_f32(samples), load_f32(samples + stride), load_f32(samples + 2 * stride),
+                     load_f32(samples + 3 * stride), fraction_of(position));
+    GLOBAL float *result = BUFFER(float, 1) + p->result_first + y * p->result_stride + x;
+    store_f32(result, p->keeps_larger ? max_f(value, load_f32(result)) : value);
 }

@@ -24,7 +24,8 @@ typedef struct interpolate_params {
     int32_t sample_first, sample_stride;
     int32_t result_first, result_stride;
     split_position start, step;
-    int32_t kind; // a cubic_kind
+    int32_t kind;         // a cubic_kind
+    int32_t keeps_larger; // going down only: a result replaces what is there only if it is larger
 } interpolate_params;
 
 typedef interpolate_params interpolate_across_params;

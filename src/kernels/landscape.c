@@ -66,7 +66,7 @@ KERNEL(land_plan) {
     vf before =
         refined(p, BUFFER(const float, LAND_HEIGHTS), to_float(x + lane_index()), (float)(p->first_row + y));
     vf bumps = noise * p->roughness_m * smooth_f(uplift / 0.6f + 0.06f);
-    vf land = max_f(before + p->lift_m * smooth_f(uplift / 1.25f) + bumps, LOWEST_LAND_M);
+    vf land = max_f(before + p->lift_m * smooth_f(uplift / 1.6f) + bumps, LOWEST_LAND_M);
     vf sea_bed = -SHELF_M * smooth_f(coast / -0.12f);
     store_f32(AT(LAND_NEXT), choose_f(coast > 0.0f, land, sea_bed));
     store_f32(AT(LAND_UPLIFT), choose_f(coast > 0.0f, uplift, 0.0f));
@@ -93,7 +93,7 @@ KERNEL(land_grade) {
         vf area_m2 = wearing_area_m2(p, AT(LAND_AREA));
         vf stream = (1.4f + 3.0f * uplift) * uplift * pow_f(area_m2 / HECTARE_M2, -0.46f);
         // Slopes ease again on the highest ground, where they can hold snow.
-        vf steepness = 0.14f + 0.8f * smooth_f(uplift / 0.7f) - 0.2f * smoothstep_f(0.7f, 1.0f, uplift);
+        vf steepness = 0.14f + 0.8f * smooth_f(uplift / 0.7f) - 0.12f * smoothstep_f(0.7f, 1.0f, uplift);
         // Even on a hillside, water that gathers cuts a little deeper, and that makes ribs and gullies.
         vf rills = 0.2f + 0.95f * pow_f(area_m2 / (p->cell_m * p->cell_m), -0.24f);
         vf hillside = steepness * rills * hardness_at(EAST_M, SOUTH_M, load_f32(AT(LAND_HEIGHTS)));

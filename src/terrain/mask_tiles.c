@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { CUBIC_TAPS = 4 };
+enum { CUBIC_TAPS = 4, HORIZON_RADIUS_RATIO = 4, MAX_PASSES = MASK_COUNT + PYRAMID_MAX_LEVELS };
 
 // A grid reads the level whose cells are nearest its spacing, so a step is at most this many cells.
 #define MAX_STEP_CELLS 1.42
@@ -23,6 +23,7 @@ typedef struct pass {
     const pyramid *source;
     int level;
     double radius_m;
+    bool keeps_larger; // an earlier pass has filled the plane
     int apron;
     bool shares_read; // the pass before has already read what this one needs
     axis across, down;
@@ -43,7 +44,7 @@ typedef struct scratch {
 struct mask_tiles {
     compute_device *device;
     int side;
-    pass passes[MASK_COUNT];
+    pass passes[MAX_PASSES];
     int pass_count;
     finish_masks_params finish;
     size_t level_floats, across_floats; // the most that any pass needs
@@ -92,9 +93,9 @@ static int most_samples(axis axis, int point_count) {
 }
 
 // A pass takes the finest level that the grid can show and on which its stencil spans its radius.
-static void add_pass(mask_tiles *tiles, const mask_tiles_desc *desc, pass pass) {
-    const mask_grid *grid = &desc->grid;
-    double cell_m = survey_cell_m(desc->survey, pass.plane);
+// True if the radius made it skip detail that the grid could show.
+static bool add_pass(mask_tiles *tiles, const mask_grid *grid, pass pass) {
+    double cell_m = mask_cell_for_radius(pass.plane, pass.radius_m);
     int grid_level =
         pyramid_find(pass.source, grid->spacing_x_m / MAX_STEP_CELLS, grid->spacing_z_m / MAX_STEP_CELLS);
     int own_level = pyramid_find(pass.source, cell_m, cell_m);
@@ -112,6 +113,16 @@ static void add_pass(mask_tiles *tiles, const mask_tiles_desc *desc, pass pass) 
         pass.apron = horizon_apron(level, pass.radius_m);
     }
     tiles->passes[tiles->pass_count++] = pass;
+    return pass.level > grid_level;
+}
+
+// A coarse level misses the bank that hides most of a ditch's sky. So a far horizon is joined by
+// ever nearer ones on finer levels, and the most hidden of them counts.
+static void add_horizon_passes(mask_tiles *tiles, const mask_grid *grid, pass pass) {
+    while (add_pass(tiles, grid, pass) && tiles->pass_count < MAX_PASSES - MASK_COUNT) {
+        pass.radius_m /= HORIZON_RADIUS_RATIO;
+        pass.keeps_larger = true;
+    }
 }
 
 static void list_passes(mask_tiles *tiles, const mask_tiles_desc *desc) {
@@ -133,8 +144,13 @@ static void list_passes(mask_tiles *tiles, const mask_tiles_desc *desc) {
     };
     for (int i = 0; i < COUNT_OF(all); i++) {
         mask_id mask = all[i].plane == MASK_ASPECT ? MASK_SLOPE : all[i].plane;
-        if ((tiles->finish.wanted & MASK_BIT(mask)) && all[i].source->level_count > 0) {
-            add_pass(tiles, desc, all[i]);
+        if (!(tiles->finish.wanted & MASK_BIT(mask)) || all[i].source->level_count == 0) {
+            continue;
+        }
+        if (mask == MASK_OCCLUSION) {
+            add_horizon_passes(tiles, &desc->grid, all[i]);
+        } else {
+            add_pass(tiles, &desc->grid, all[i]);
         }
     }
 }
@@ -268,6 +284,7 @@ static void run_pass(const mask_tiles *tiles, const pass *pass, compute_queue *q
                                     {pass->kernel ? scratch->measured : scratch->read, scratch->across}});
 
     interpolate_params down = interpolation(pass, pass->down, area.y);
+    down.keeps_larger = pass->keeps_larger;
     down.sample_stride = tiles->side;
     down.result_first = (int)pass->plane * tiles->finish.plane;
     down.result_stride = tiles->finish.stride;

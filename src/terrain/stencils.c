@@ -69,12 +69,18 @@ static double step_length_m(const pyramid_level *level, const int *step) {
     return sqrt(x_m * x_m + z_m * z_m);
 }
 
-// The sine of the angle between a line's two neighbours, which is near its share of the compass.
+// Nearly the angle between a line and the next: its chord on the unit circle.
+static double gap_after(const pyramid_level *level, int line) {
+    const int *a = line_steps[line % HORIZON_LINES];
+    const int *b = line_steps[(line + 1) % HORIZON_LINES];
+    double dot =
+        a[0] * b[0] * level->cell_x_m * level->cell_x_m + a[1] * b[1] * level->cell_z_m * level->cell_z_m;
+    double cosine = fabs(dot) / (step_length_m(level, a) * step_length_m(level, b));
+    return sqrt(2.0 - 2.0 * MIN(cosine, 1.0));
+}
+
 static double sector_size(const pyramid_level *level, int line) {
-    const int *before = line_steps[(line + HORIZON_LINES - 1) % HORIZON_LINES];
-    const int *after = line_steps[(line + 1) % HORIZON_LINES];
-    double cross = (before[0] * after[1] - before[1] * after[0]) * level->cell_x_m * level->cell_z_m;
-    return fabs(cross) / (step_length_m(level, before) * step_length_m(level, after));
+    return gap_after(level, line + HORIZON_LINES - 1) + gap_after(level, line);
 }
 
 int horizon_apron(const pyramid_level *level, double radius_m) {

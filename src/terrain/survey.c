@@ -167,25 +167,21 @@ static bool survey_water(job *job, const survey_desc *desc, survey *survey) {
     return sea_distance(job, land, survey->sea_level_m, start_pyramid(&survey->shore_m, EDGE_REPEATS, land));
 }
 
-double survey_cell_m(const survey *survey, mask_id mask) {
-    switch (mask) {
-    case MASK_CURVATURE:
-        return survey->settings.curvature_radius_m / CURVATURE_MAX_RADIUS_CELLS;
-    case MASK_CAVITY:
-        return survey->settings.cavity_radius_m / CURVATURE_MAX_RADIUS_CELLS;
-    case MASK_OCCLUSION:
-        return survey->settings.occlusion_radius_m / HORIZON_MAX_RADIUS_CELLS;
-    default:
-        return 0.0;
-    }
+double mask_cell_for_radius(mask_id mask, double radius_m) {
+    return radius_m / (mask == MASK_OCCLUSION ? HORIZON_MAX_RADIUS_CELLS : CURVATURE_MAX_RADIUS_CELLS);
 }
 
 static bool grow_pyramids(job *job, const survey_desc *desc, survey *survey) {
+    const double radii_m[MASK_COUNT] = {
+        [MASK_CURVATURE] = survey->settings.curvature_radius_m,
+        [MASK_CAVITY] = survey->settings.cavity_radius_m,
+        [MASK_OCCLUSION] = survey->settings.occlusion_radius_m,
+    };
     double grid_cell_m = desc->only_own_samples ? 0.0 : INFINITY;
     double height_cell_m = grid_cell_m;
     for (int mask = 0; mask < MASK_COUNT; mask++) {
         if (survey->wanted & MASK_BIT(mask)) {
-            height_cell_m = MAX(height_cell_m, survey_cell_m(survey, mask));
+            height_cell_m = MAX(height_cell_m, mask_cell_for_radius(mask, radii_m[mask]));
         }
     }
     return pyramid_grow(job, &survey->heights_m, height_cell_m) &&

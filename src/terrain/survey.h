@@ -58,5 +58,5 @@ typedef struct survey {
 bool survey_make(job *job, const survey_desc *desc, survey *survey);
 void survey_free(survey *survey);
 
-// The smallest cells on which a mask's stencil spans its radius; 0 if it has no radius.
-double survey_cell_m(const survey *survey, mask_id mask);
+// The smallest cells on which a mask's stencil spans a radius.
+double mask_cell_for_radius(mask_id mask, double radius_m);

@@ -79,9 +79,11 @@ def test_slope_and_aspect_match_gdaldem_on_real_ground(knoll, data, name, tmp_pa
     assert np.nanmax(np.abs(turn[slope > 1])) < 0.01
 
 
-def test_occlusion_follows_a_published_sky_view(knoll, data, tmp_path):
+@pytest.mark.parametrize("radius_m", [0, 10000, 1000000])
+def test_occlusion_follows_a_published_sky_view(knoll, data, tmp_path, radius_m):
     known = data / "dem/known-answers"
-    knoll("masks", known / "lakes_dem.tif", "-o", tmp_path, "--only", "occlusion")
+    options = ["--only", "occlusion", "--occlusion-radius", radius_m]
+    knoll("masks", known / "lakes_dem.tif", "-o", tmp_path, *options)
     ours, theirs = read(tmp_path / "occlusion.tif"), 1 - read(known / "lakes_qgis_sky_view_factor.tif")
     both = np.isfinite(ours + theirs)
     assert np.corrcoef(ours[both], theirs[both])[0, 1] > 0.85

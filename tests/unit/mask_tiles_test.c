@@ -306,7 +306,9 @@ static double rough_coast(double x_m, double z_m) {
 TEST(devices_and_tilings_give_the_same_bytes) {
     static const int grids[][2] = {{0, 0}, {250, 190}, {110, 85}, {40, 31}};
     scene scene;
-    scene_open(&scene, (scene_desc){rough_coast, 140, 90, 2, 2.5, ALL_MASKS, {.has_sea = true}});
+    scene_open(
+        &scene,
+        (scene_desc){rough_coast, 140, 90, 2, 2.5, ALL_MASKS, {.has_sea = true, .occlusion_radius_m = 150}});
     for (int grid = 0; grid < COUNT_OF(grids); grid++) {
         scene.job.run.device = "cpu";
         scene.desc.side = 256;
