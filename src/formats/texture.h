@@ -75,5 +75,5 @@ typedef struct texture_info {
     int width, height, layer_count, level_count;
 } texture_info;
 
-// Fails on a file that is cut short.
+// Fails on a file that is cut short, which for formats other than ours only KTX2 can tell.
 bool texture_read_info(job *job, const char *name, texture_info *info);

@@ -73,6 +73,12 @@ static texture_head read_dds(const uint8_t *bytes) {
         return head;
     }
     head.texels_start = offsetof(dds_header, dxgi_format);
+    static const char *const old_tags[] = {"ATI1", "BC4U", "ATI2", "BC5U"};
+    for (int i = 0; i < COUNT_OF(old_tags); i++) {
+        if (memcmp(tag, old_tags[i], sizeof header.format.tag) == 0) {
+            head.code = dds_container.codes[i < 2 ? KNOLL_FORMAT_BC4 : KNOLL_FORMAT_BC5][0];
+        }
+    }
     bool is_word = header.format.flags & FORMAT_HAS_TAG;
     for (size_t i = 0; i < sizeof header.format.tag; i++) {
         is_word &= isalnum((unsigned char)tag[i]) != 0;

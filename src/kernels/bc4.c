@@ -65,15 +65,18 @@ LANE_FUNCTION void try_and_refine(const vf *values, float last, bc4_block *trial
     trial->second = nearest_f(clamp_f(start + slope * last, 0.0f, 255.0f));
 }
 
-// Refines from several starts: the extremes, and those moved out or in by sixteenths of the range.
+// How far each start moves the high and low extremes inwards, in sixteenths of their range.
+TABLE float shifts[BC4_MAX_STARTS][2] = {{0, 0},  {1, 1},  {2, 0},   {0, 2}, {-2, 0}, {0, -2},
+                                         {1, -1}, {-1, 1}, {-1, -1}, {2, 2}, {2, -2}, {-2, 2}};
+
+// Refines eight steps from each start, and then six over the values that are not 0 or 255.
 LANE_FUNCTION void search(const vf *values, int starts, bc4_block *best) {
-    const float shifts[] = {0, 0, 1, 1, 2, 0, 0, 2, -2, 0, 0, -2, 1, -1, -1, 1, -1, -1, 2, 2, 2, -2, -2, 2};
     vf high = best->first, low = best->second, least = choose_f(high == low, 0.0f, 1e30f);
     vf unit = max_f((high - low) * (1.0f / 16), 1.0f);
 #pragma nounroll
     for (int start = 0; start < starts; start++) {
-        bc4_block trial = {nearest_f(clamp_f(high - unit * shifts[2 * start], 0.0f, 255.0f)),
-                           nearest_f(clamp_f(low + unit * shifts[2 * start + 1], 0.0f, 255.0f))};
+        bc4_block trial = {nearest_f(clamp_f(high - unit * shifts[start][0], 0.0f, 255.0f)),
+                           nearest_f(clamp_f(low + unit * shifts[start][1], 0.0f, 255.0f))};
 #pragma nounroll
         for (int round = 0; round < 3; round++) {
             try_and_refine(values, 7.0f, &trial, best, &least);
@@ -107,7 +110,7 @@ LANE_FUNCTION vi indices_of(vi steps, vmask has_eight) {
 LANE_FUNCTION void encode_channel(const vi *texels, int channel, int starts, vu *words) {
     vf values[BLOCK_TEXELS];
     for (int i = 0; i < BLOCK_TEXELS; i++) {
-        values[i] = to_float(channel_of(texels[i], channel));
+        values[i] = rgba_channel((vu)texels[i], channel);
     }
     bc4_block block = fit_extremes(values);
     if (starts > 0 && any_lane(block.first > block.second)) {

@@ -29,10 +29,10 @@ LANE_FUNCTION void load_goal(const block_run *run, GLOBAL const uint8_t *rgba, b
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         changes |= texels[i] ^ texels[0];
         for (int c = 0; c < 4; c++) {
-            goal->texels[c][i] = to_float(channel_of(texels[i], c));
+            goal->texels[c][i] = rgba_channel((vu)texels[i], c);
         }
     }
-    vmask one_alpha = channel_of(changes, ALPHA) == 0;
+    vmask one_alpha = rgba_channel((vu)changes, ALPHA) == 0.0f;
     vmask is_clear = one_alpha & (goal->texels[ALPHA][0] == 0.0f);
     goal->is_flat = changes == 0;
     goal->is_opaque = one_alpha & (goal->texels[ALPHA][0] == 255.0f);
@@ -165,6 +165,7 @@ LANE_FUNCTION void push_ends(vu *words, const bc7_block *block, const vmask *rev
 
 // `reversed` and `anchors` have a bit a texel.
 LANE_FUNCTION void push_indices(vu *words, const vf *indices, int bits, vi reversed, vi anchors) {
+#pragma unroll
     for (int row = 0; row < BLOCK_TEXELS; row += BLOCK_SIDE) {
         vi packed = 0, count = 0;
         for (int i = row; i < row + BLOCK_SIDE; i++) {

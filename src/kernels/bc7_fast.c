@@ -3,6 +3,8 @@
 #include "kernels/bc7_block.h"
 #include "kernels/kernel.h"
 
+#define SMALL_ERROR 48.0f // squared, over a block
+
 // An alpha of 255 is odd, which settles the parity and leaves three channels to fit.
 LANE_FUNCTION void encode_opaque(const bc7_goal *goal, vmask wanted, vu *words) {
     bc7_mode mode = bc7_modes[6];
@@ -17,12 +19,20 @@ LANE_FUNCTION void encode_opaque(const bc7_goal *goal, vmask wanted, vu *words) 
 LANE_FUNCTION void encode_with_alpha(const bc7_goal *goal, vmask wanted, vu *words) {
     bc7_block block;
     begin_block(&block, 6, false, 0);
-    fit_subsets(goal, 4, 3, &block);
+    fit_subsets(goal, 4, 2, &block);
     vf least = 1e30f;
     keep_if_better(&block, squared_error(goal, &block), wanted, &least, words);
-#pragma nounroll
-    for (int trial = 0; trial < 3; trial++) {
-        begin_block(&block, trial < 2 ? 4 : 5, trial == 1, 0);
+    // Unrolled, the trials share their moments and axes.
+#pragma unroll
+    for (int swapped = 0; swapped < 2; swapped++) {
+        begin_block(&block, 4, swapped, 0);
+        fit_planes(goal, 1, &block);
+        keep_if_better(&block, squared_error(goal, &block), wanted, &least, words);
+    }
+    // Mode 5 has finer endpoints but coarser steps, which pays only where the error is small already.
+    wanted &= (least > 0.0f) & (least < SMALL_ERROR);
+    if (any_lane(wanted)) {
+        begin_block(&block, 5, false, 0);
         fit_planes(goal, 1, &block);
         keep_if_better(&block, squared_error(goal, &block), wanted, &least, words);
     }

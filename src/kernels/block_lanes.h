@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/blocks.h"
-#include "kernels/lanes.h"
+#include "kernels/rgba.h"
 
 // UNZIP takes every other value of two vectors laid end to end, and ZIP undoes it.
 // clang-format off
@@ -106,10 +106,6 @@ LANE_FUNCTION void store_blocks(const block_run *run, GLOBAL uint32_t *base, con
             store_u32(to + (2 * i + 1) * LANES, ZIP(even[i], odd[i], 1));
         }
     }
-}
-
-LANE_FUNCTION vi channel_of(vi rgba, int channel) {
-    return (vi)((vu)rgba >> (8 * channel)) & 255;
 }
 
 // Adding 1.5 * 2^23 leaves a small value, rounded, in the float's lowest bits. That is one
