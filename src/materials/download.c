@@ -79,7 +79,7 @@ static CURLcode attempt(const curl_api *api, const char *url, transfer *transfer
 
 static bool may_pass(CURLcode result, long status) {
     return result == CURLE_PARTIAL_FILE || result == CURLE_RECV_ERROR || result == CURLE_GOT_NOTHING ||
-           status >= 500;
+           result == CURLE_HTTP2_STREAM || status >= 500;
 }
 
 bool download(job *job, const char *subject, const char *url, size_t limit_bytes, bytes *body) {

@@ -142,10 +142,6 @@ static bool find_files(job *job, const char *reference, material_list *found) {
         job_fail(job, KNOLL_ERROR_INPUT,
                  "%s: no colour map found; give pictures named like rock_color.png, or just rock.png",
                  reference);
-    } else if (sets.count > MATERIAL_MAX_SETS) {
-        job_fail(job, KNOLL_ERROR_INPUT,
-                 "%s: holds %d materials, and the limit is %d; name a folder inside it", reference,
-                 sets.count, MATERIAL_MAX_SETS);
     }
     if (job_ok(job) && (found->at = ALLOC(job, material_source, (size_t)sets.count))) {
         found->count = sets.count;

@@ -93,6 +93,11 @@ static bool add_set(job *job, const char *container, const picture *pictures, in
     set.name = alone ? best_name(container, pictures) : pictures->meaning.set;
     choose_maps(pictures, count, set.source.maps);
     if (set.source.maps[MAP_COLOUR].name[0]) {
+        if (sets->count == MATERIAL_MAX_SETS) {
+            return job_fail(job, KNOLL_ERROR_INPUT,
+                            "%s: brings the materials past the limit of %d; name a smaller folder", container,
+                            MATERIAL_MAX_SETS);
+        }
         if (RESERVE(job, sets->at, (size_t)sets->count + 1)) {
             sets->at[sets->count++] = set;
         }

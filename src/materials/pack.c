@@ -95,16 +95,52 @@ static void record_means(material *material) {
     material->mean_roughness = (float)((double)roughness / 255 / count);
 }
 
+static bool same_pixels(const material_source *a, const material_source *b) {
+    bool same = a->builtin == b->builtin && a->generator == b->generator &&
+                strcmp(a->container.text, b->container.text) == 0;
+    for (material_map map = 0; map < MAP_COUNT; map++) {
+        same = same && strcmp(a->maps[map].name, b->maps[map].name) == 0 &&
+               a->maps[map].channel == b->maps[map].channel && a->maps[map].inverted == b->maps[map].inverted;
+    }
+    return same;
+}
+
+// Several layers often share a material. Only the first of them is packed.
+static int first_alike(const material_source *sources, int index) {
+    int first = 0;
+    while (!same_pixels(&sources[first], &sources[index])) {
+        first++;
+    }
+    return first;
+}
+
+static bool copy_material(job *job, const material *from, material *to) {
+    *to = *from;
+    to->colour.pixels = to->surface.pixels = NULL;
+    if (!image_allocate(job, &to->colour) || !image_allocate(job, &to->surface)) {
+        return false;
+    }
+    size_t size = (size_t)from->colour.height * image_row_size(&from->colour);
+    memcpy(to->colour.pixels, from->colour.pixels, size);
+    memcpy(to->surface.pixels, from->surface.pixels, size);
+    return true;
+}
+
 typedef struct packing {
     job *job;
     const material_source *sources;
     int size;
     material *materials;
+    int batch_start;
 } packing;
 
-static bool pack_one(void *context, int index, int) {
+static bool pack_one(void *context, int index_in_batch, int) {
     const packing *work = context;
     job *job = work->job;
+    int index = work->batch_start + index_in_batch;
+    if (first_alike(work->sources, index) != index) {
+        return true;
+    }
     const material_source *source = &work->sources[index];
     material *material = &work->materials[index];
     ON_EXIT(texture_set_free) texture_set set = {0};
@@ -144,7 +180,13 @@ bool materials_pack(job *job, const material_source *sources, int count, int siz
     int batch = affordable_at_once(job, count, size);
     for (int first = 0; first < count && job_ok(job); first += batch) {
         parallel_for(job, MIN(batch, count - first), pack_one,
-                     &(packing){job, sources + first, size, materials + first});
+                     &(packing){job, sources, size, materials, first});
+    }
+    for (int i = 0; i < count && job_ok(job); i++) {
+        int first = first_alike(sources, i);
+        if (first != i) {
+            copy_material(job, &materials[first], &materials[i]);
+        }
     }
     return job_ok(job);
 }

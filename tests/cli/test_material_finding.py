@@ -134,3 +134,9 @@ def test_bad_input_is_named(pack, tmp_path):
     assert "set.zip/rock.png: is damaged" in pack(tmp_path / "set.zip", fails=True)
     (tmp_path / "set.zip").write_bytes(packed[:500])
     assert "set.zip: " in pack(tmp_path / "set.zip", fails=True)
+
+
+def test_too_many_sets_are_refused_before_any_is_read(pack, tmp_path):
+    for number in range(1001):
+        (tmp_path / f"picture{number}.png").touch()
+    assert "limit of 1000" in pack(tmp_path, fails=True)
