@@ -39,28 +39,32 @@ static int choose_mip_side(const manifest *manifest, double repeat_texels) {
     return side < LEAST_USEFUL_SIDE ? 1 : side;
 }
 
+typedef uint8_t rgba[4];
+
 static bool decode_layer(void *context, int index, int) {
     composer *composer = context;
     compose_layer *layer = &composer->layers[index];
-    int count = layer->side * layer->side;
-    SCOPED uint32_t *decoded = ALLOC(composer->job, uint32_t, count);
-    for (int map = 0; decoded && map < MATERIAL_MAPS; map++) {
-        const texture *array = &composer->arrays[map];
-        int level = __builtin_ctz((unsigned)(array->width / layer->side));
-        blocks_decode(array->format, texture_at(array, level, index), layer->side, layer->side,
-                      (uint8_t *)decoded);
-        for (int i = 0; i < count; i++) {
-            composer->texels[layer->first + i * MATERIAL_MAPS + map] = decoded[i];
-        }
+    int side = layer->side;
+    SCOPED rgba *colours = ALLOC(composer->job, rgba, MATERIAL_MAPS * side * side);
+    if (!colours) {
+        return false;
     }
-    for (int i = 0; i < count; i++) {
-        uint8_t *colour = (uint8_t *)&composer->texels[layer->first + i * MATERIAL_MAPS + ARRAY_COLOUR];
-        for (int channel = 0; channel < 3; channel++) {
-            colour[channel] = composer->root_of_srgb[colour[channel]];
-        }
+    rgba *surfaces = colours + side * side;
+    int level = __builtin_ctz((unsigned)(composer->arrays[0].width / side));
+    blocks_decode(KNOLL_FORMAT_BC7, texture_at(&composer->arrays[ARRAY_COLOUR], level, index), side, side,
+                  *colours);
+    blocks_decode(KNOLL_FORMAT_BC7, texture_at(&composer->arrays[ARRAY_SURFACE], level, index), side, side,
+                  *surfaces);
+    layer->mean_occlusion = (float)surfaces[0][3] / 255;
+
+    const uint8_t *root = composer->root_of_srgb;
+    uint32_t *to = composer->texels + layer->first;
+    for (int at = 0; at < side * side; at++) {
+        const uint8_t *colour = colours[at];
+        memcpy(to++, (rgba){root[colour[0]], root[colour[1]], root[colour[2]], colour[3]}, sizeof(rgba));
+        memcpy(to++, surfaces[at], sizeof(rgba));
     }
-    layer->mean_occlusion = (float)(composer->texels[layer->first + ARRAY_SURFACE] >> 24) / 255;
-    return decoded != NULL;
+    return true;
 }
 
 static bool load_materials(composer *composer, double texel_m) {

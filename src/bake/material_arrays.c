@@ -10,6 +10,8 @@
 typedef struct arrays {
     job *job;
     baked_world *world;
+    // Layers that share a material share its slot, so that the work is done once.
+    int slot_count, slot_of_layer[MAX_LAYERS];
     material packed[MAX_LAYERS];
     texture encoded[MATERIAL_MAPS];
 } arrays;
@@ -26,6 +28,7 @@ static void arrays_free(arrays *arrays) {
 static bool encode_map(arrays *arrays, material_array map) {
     ON_EXIT(texture_free) texture plain = material_array_shape(&arrays->world->manifest, map, 0);
     plain.format = KNOLL_FORMAT_RGBA8;
+    plain.layer_count = arrays->slot_count;
     if (!texture_allocate(arrays->job, &plain)) {
         return false;
     }
@@ -50,8 +53,8 @@ static void fill_layer(void *context, int layer, uint8_t *contents) {
          level++) {
         for (int map = 0; map < MATERIAL_MAPS; map++) {
             const texture *encoded = &work->arrays->encoded[map];
-            contents =
-                mempcpy(contents, texture_at(encoded, level, layer), texture_layer_size(encoded, level));
+            contents = mempcpy(contents, texture_at(encoded, level, work->arrays->slot_of_layer[layer]),
+                               texture_layer_size(encoded, level));
         }
     }
 }
@@ -66,6 +69,32 @@ static bool write_step(void *context, int index, int) {
     return shard_write(arrays->job, name.text, &contents);
 }
 
+static bool pack_layers(arrays *arrays, const material_source *layers, int count) {
+    SCOPED material_source *slots = ALLOC(arrays->job, material_source, count);
+    for (int layer = 0; slots && layer < count; layer++) {
+        int slot = 0;
+        while (slot < arrays->slot_count &&
+               strcmp(slots[slot].reference.text, layers[layer].reference.text) != 0) {
+            slot++;
+        }
+        if (slot == arrays->slot_count) {
+            slots[arrays->slot_count++] = layers[layer];
+        }
+        arrays->slot_of_layer[layer] = slot;
+    }
+    if (!slots || !job_stage(arrays->job, "materials", arrays->slot_count) ||
+        !materials_pack(arrays->job, slots, arrays->slot_count, arrays->world->manifest.material_side,
+                        arrays->packed)) {
+        return false;
+    }
+    for (int slot = 0; slot < arrays->slot_count; slot++) {
+        if (arrays->packed[slot].report[0] != '\0') {
+            job_note(arrays->job, KNOLL_NOTE_INFO, "%s: %s", slots[slot].name, arrays->packed[slot].report);
+        }
+    }
+    return true;
+}
+
 static void set_means(manifest_layer *layer, const float albedo[3], float height, float roughness) {
     memcpy(layer->mean_albedo, albedo, sizeof layer->mean_albedo);
     layer->mean_height = height;
@@ -75,8 +104,7 @@ static void set_means(manifest_layer *layer, const float albedo[3], float height
 static bool write_contact_sheet(const arrays *arrays, staging *beside) {
     ON_EXIT(image_free) image sheet = {0};
     path name = staging_path(beside, PICTURES_FOLDER "/materials.png");
-    return materials_contact_sheet(arrays->job, arrays->packed, arrays->world->manifest.rules.layer_count,
-                                   &sheet) &&
+    return materials_contact_sheet(arrays->job, arrays->packed, arrays->slot_count, &sheet) &&
            image_write_png(arrays->job, name.text, &sheet);
 }
 
@@ -92,16 +120,12 @@ bool material_arrays_write(job *job, const plan *plan, draft *draft) {
     }
 
     ON_EXIT(arrays_free) arrays arrays = {.job = job, .world = &draft->world};
-    if (!job_stage(job, "materials", count) ||
-        !materials_pack(job, plan->materials, count, manifest->material_side, arrays.packed)) {
+    if (!pack_layers(&arrays, plan->materials, count)) {
         return false;
     }
     for (int layer = 0; layer < count; layer++) {
-        const material *packed = &arrays.packed[layer];
+        const material *packed = &arrays.packed[arrays.slot_of_layer[layer]];
         set_means(&manifest->layers[layer], packed->mean_albedo, packed->mean_height, packed->mean_roughness);
-        if (packed->report[0] != '\0') {
-            job_note(job, KNOLL_NOTE_INFO, "%s: %s", plan->materials[layer].name, packed->report);
-        }
     }
     return write_contact_sheet(&arrays, &draft->beside) && encode_map(&arrays, ARRAY_COLOUR) &&
            encode_map(&arrays, ARRAY_SURFACE) &&

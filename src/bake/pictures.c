@@ -32,6 +32,7 @@ static path picture_name(const manifest *manifest, int index) {
 
 typedef struct grey_scale {
     float black, white;
+    bool is_root; // for masks that are mostly faint
 } grey_scale;
 
 static grey_scale scale_of(const manifest *manifest, mask_id mask) {
@@ -40,11 +41,12 @@ static grey_scale scale_of(const manifest *manifest, mask_id mask) {
     case MASK_HEIGHT:
         return (grey_scale){manifest->lowest_m, manifest->highest_m};
     case MASK_SLOPE:
-        return (grey_scale){0, 90};
+        return (grey_scale){0, 90, true};
     case MASK_ASPECT:
         return (grey_scale){0, 360};
     case MASK_CURVATURE:
         return (grey_scale){-packing->curvature_scale, packing->curvature_scale};
+
     case MASK_FLOW:
         return (grey_scale){packing->flow_low, packing->flow_high};
     case MASK_DEPTH:
@@ -52,7 +54,7 @@ static grey_scale scale_of(const manifest *manifest, mask_id mask) {
     case MASK_SHORE:
         return (grey_scale){0, (float)fmax(manifest_extent_x_m(manifest), manifest_extent_z_m(manifest)) / 4};
     default:
-        return (grey_scale){0, 1};
+        return (grey_scale){0, 1, true};
     }
 }
 
@@ -77,13 +79,13 @@ static bool draw_tile(void *context, int index, int worker) {
     }
     for (mask_id mask = 0; mask < MASK_COUNT; mask++) {
         grey_scale scale = scale_of(album->manifest, mask);
-        float greys_a_unit = 255 / fmaxf(scale.white - scale.black, 1e-12f);
+        float per_unit = 1 / fmaxf(scale.white - scale.black, 1e-12f);
         for (int y = 0; y < area.height; y++) {
             const float *values = mask_tile_values(&tile, mask) + y * tile.stride;
             uint8_t *row = corner + mask * album->picture_size + y * album->size.width;
             for (int x = 0; x < area.width; x++) {
-                float grey = (values[x] - scale.black) * greys_a_unit + 0.5f;
-                row[x] = (uint8_t)CLAMP(grey, 0.0f, 255.0f);
+                float share = CLAMP((values[x] - scale.black) * per_unit, 0.0f, 1.0f);
+                row[x] = (uint8_t)((scale.is_root ? sqrtf(share) : share) * 255 + 0.5f);
             }
         }
     }

@@ -10,9 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-// Blocks and prediction errors have few long repeats: higher levels take twice the time to save 3%.
-enum { DEFLATE_LEVEL = 1 };
-
 int level_shard_count(const manifest *manifest, tile_set set, int level) {
     grid_size size = level_size(manifest, set, level);
     return tile_count(size.width, size.height, SHARD_SIDE);
@@ -88,30 +85,48 @@ static bool write_at_once(job *job, const char *name, const void *data, size_t s
            (rename(unfinished.text, name) == 0 || file_fail(job, KNOLL_ERROR_OUTPUT, name));
 }
 
+// Higher levels take twice the time to save little: blocks and errors have few long repeats.
+typedef struct deflaters {
+    struct libdeflate_compressor *storing, *quick;
+} deflaters;
+
+static void deflaters_free(deflaters *deflaters) {
+    libdeflate_free_compressor(deflaters->storing);
+    libdeflate_free_compressor(deflaters->quick);
+}
+
+// Busy blocks hardly shrink, and take longer to deflate than to encode, so a sample decides whether they are
+// only stored. It is the entry's end, which has the repeats of a tile that hangs over the world's edge.
+static size_t deflate_entry(const deflaters *deflaters, bytes entry, bytes room) {
+    size_t sample = MIN(MAX(entry.size / 32, 4096), entry.size);
+    bool shrinks = libdeflate_deflate_compress(deflaters->quick, entry.data + entry.size - sample, sample,
+                                               room.data, sample - sample / 6) > 0;
+    return libdeflate_zlib_compress(shrinks ? deflaters->quick : deflaters->storing, entry.data, entry.size,
+                                    room.data, room.size);
+}
+
 bool shard_write(job *job, const char *name, const shard_contents *contents) {
     size_t room = libdeflate_zlib_compress_bound(NULL, contents->entry_size);
     shard_header header = shard_header_empty();
     SCOPED uint8_t *entry_bytes = ALLOC(job, uint8_t, contents->entry_size);
     SCOPED uint8_t *file = ALLOC(job, uint8_t, sizeof header + room * __builtin_popcount(contents->entries));
-    if (!entry_bytes || !file) {
-        return false;
-    }
-    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
-    if (!deflater) {
+    ON_EXIT(deflaters_free)
+    deflaters deflaters = {libdeflate_alloc_compressor(0), libdeflate_alloc_compressor(1)};
+    if (!entry_bytes || !file || !deflaters.storing || !deflaters.quick) {
         return job_fail(job, KNOLL_ERROR_MEMORY, "%s: out of memory", name);
     }
     uint32_t end = 0;
     for (int entry = 0; entry < SHARD_MAX_ENTRIES; entry++) {
         if (contents->entries & (1u << entry)) {
             contents->fill(contents->context, entry, entry_bytes);
-            end += libdeflate_zlib_compress(deflater, entry_bytes, contents->entry_size,
-                                            file + sizeof header + end, room);
+            end += deflate_entry(&deflaters, (bytes){entry_bytes, contents->entry_size},
+                                 (bytes){file + sizeof header + end, room});
         }
         header.ends[entry] = end;
     }
-    libdeflate_free_compressor(deflater);
     memcpy(file, &header, sizeof header);
-    return write_at_once(job, name, file, sizeof header + end);
+    // What was made after a failure may be wrong, and a resumed bake would trust it.
+    return job_ok(job) && write_at_once(job, name, file, sizeof header + end);
 }
 
 rect shard_region(const manifest *manifest, shard_id shard) {

@@ -27,6 +27,13 @@ typedef struct height_tile {
     uint8_t holes[HEIGHT_TILE_SAMPLES][HEIGHT_TILE_SAMPLES]; // 1 where there is no ground, else 0
 } height_tile;
 
+// The samples of a grid that its tile of `side` cells may write: neighbours share an edge, and that
+// belongs to the later one.
+static inline rect height_tile_own_area(grid_size samples, int x, int y, int side) {
+    return (rect){x * side, y * side, side + ((x + 1) * side + 1 == samples.width),
+                  side + ((y + 1) * side + 1 == samples.height)};
+}
+
 // `has_holes` is the manifest's.
 size_t height_tile_size(bool has_holes);
 void height_tile_pack(const height_tile *tile, bool has_holes, uint8_t *packed);

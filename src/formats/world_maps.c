@@ -36,10 +36,7 @@ static bool read_height_tile(void *context, int index, int) {
             tile->heights_m[y][x] = tile->holes[y][x] ? NAN : tile->heights_m[y][x];
         }
     }
-    // Neighbours share an edge, which the later one writes.
-    rect area = {id.x * TILE_SIDE, id.y * TILE_SIDE, TILE_SIDE, TILE_SIDE};
-    area.width += area.x + TILE_SIDE + 1 == reader->planes->width;
-    area.height += area.y + TILE_SIDE + 1 == reader->planes->height;
+    rect area = height_tile_own_area(reader->world->manifest.samples, id.x, id.y, TILE_SIDE);
     plane_write(reader->planes, area, &tile->heights_m[HEIGHT_APRON][HEIGHT_APRON], HEIGHT_TILE_SAMPLES);
     return true;
 }

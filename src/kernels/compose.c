@@ -77,7 +77,10 @@ LANE_FUNCTION void sample_shuffled(const material *material, vf u, vf v, bool ma
         vi corner_y = copy == 0 ? far : (vi)(copy >> 1);
         vf x = inside_x - to_float(corner_x);
         vf y = inside_y - to_float(corner_y);
-        vf weight = 0.9f - max_f(abs_f(x + y), max_f(abs_f(x), abs_f(y)));
+        vf weight = max_f(0.9f - max_f(abs_f(x + y), max_f(abs_f(x), abs_f(y))), 0.0f);
+        if (!any_lane(weight > 0.0f)) {
+            continue;
+        }
         vu hash = hash_cell(to_int(floor_f(skewed)) + corner_x, to_int(floor_f(v)) + corner_y, 0);
         vu turn = hash & (may_turn ? 0x30000u : 0u);
         vf sign = choose_f((turn & 0x20000u) != 0, -1.0f, 1.0f);
@@ -91,7 +94,7 @@ LANE_FUNCTION void sample_shuffled(const material *material, vf u, vf v, bool ma
         vf right = sample[NORMAL_X];
         sample[NORMAL_X] = cosine * right + sine * sample[NORMAL_Y];
         sample[NORMAL_Y] = cosine * sample[NORMAL_Y] - sine * right;
-        blend_add(&sum, sample, blend_share(weight, 0.5f * (sample[HEIGHT] - 0.5f), 3.0f));
+        blend_add(&sum, sample, weight * weight * weight * exp2_f(9.0f * (sample[HEIGHT] - 0.5f)));
     }
     blend_finish(&sum, channels);
 }

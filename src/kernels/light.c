@@ -6,7 +6,7 @@
 #include "kernels/srgb.h"
 
 TABLE float sun_colour[3] = {2.75f, 2.3f, 1.8f};
-TABLE float sky_colour[3] = {0.2f, 0.29f, 0.5f};
+TABLE float sky_colour[3] = {0.25f, 0.36f, 0.6f};
 TABLE float water_colour[3] = {0.012f, 0.05f, 0.085f};
 TABLE float water_absorption[3] = {9.0f, 3.6f, 2.6f};
 
@@ -32,7 +32,7 @@ KERNEL(light) {
     vf sun = max_f(facing, 0.0f) * sun_seen;
     vf open = 1.0f - load_f32(masks + MASK_OCCLUSION * p->mask_plane);
     vf hollow = load_f32(masks + MASK_CAVITY * p->mask_plane);
-    vf sky = open * open * (1.0f - 0.5f * hollow) * rgba_channel(surface, 3) * (1.0f / 255);
+    vf sky = open * open * open * (1.0f - 0.5f * hollow) * rgba_channel(surface, 3) * (1.0f / 255);
 
     vf lit[4];
     for (int channel = 0; channel < 3; channel++) {
