@@ -31,3 +31,7 @@ KNOLL_API void knoll_server_stop(knoll_server *server);
 
 // Frees the server, whether or not it ran. NULL is allowed.
 KNOLL_API void knoll_server_close(knoll_server *server);
+
+// Copies one moment of a world's edits, also while it is served, into the folder `output`.
+// To go back to it, put that folder in the place of WORLD/edits while no server runs.
+KNOLL_API bool knoll_backup(const char *world, const char *output, knoll_error *error);

@@ -34,4 +34,6 @@ void key_table_free_all(key_table *table);
 key_slot *key_table_next(const key_table *table, key_slot *slot);
 
 // For a `for`.
-#define EACH_SLOT(slot, table) key_slot *(slot) = NULL; ((slot) = key_table_next(table, slot));
+#define EACH_SLOT(slot, table) \
+    key_slot *(slot) = NULL; \
+    ((slot) = key_table_next(table, slot));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    
+
     TAP_BITS = 16,
     MAX_SAMPLES = CHUNK_SIDE + 4, // that one block of nodes reads along an axis
 };
@@ -24,8 +24,8 @@ land_grid land_grid_of(int samples_x, int samples_z, int64_t spacing_x_um, int64
 }
 
 land_grid land_grid_with_cell(land_grid grid, int32_t cell_mm) {
- grid.cell_mm = cell_mm;
- grid.nodes = area_between(0, 0, DIVIDE_UP(grid.extent_x_mm, grid.cell_mm),
+    grid.cell_mm = cell_mm;
+    grid.nodes = area_between(0, 0, DIVIDE_UP(grid.extent_x_mm, grid.cell_mm),
                               DIVIDE_UP(grid.extent_z_mm, grid.cell_mm));
     return grid;
 }

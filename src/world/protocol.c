@@ -84,7 +84,9 @@ static void wire_land_grid(wire *wire, land_grid *grid) {
     wire_i64(wire, &grid->spacing_x_um);
     wire_i64(wire, &grid->spacing_z_um);
     wire_int(wire, &grid->cell_mm, FINEST_CELL_MM, COARSEST_CELL_MM);
- *grid = land_grid_with_cell(land_grid_of(grid->samples_x, grid->samples_z, grid->spacing_x_um, grid->spacing_z_um), grid->cell_mm);
+    *grid = land_grid_with_cell(
+        land_grid_of(grid->samples_x, grid->samples_z, grid->spacing_x_um, grid->spacing_z_um),
+        grid->cell_mm);
 }
 
 void wire_welcome(wire *wire, welcome *welcome) {
