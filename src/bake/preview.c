@@ -14,7 +14,7 @@
 enum { MIN_PREVIEW_SIDE = 512, MAX_PREVIEW_SIDE = 1536, SIDE = MASK_TILE_SIDE, TEXELS = SIDE * SIDE };
 
 // From this height a material is only its mean colour, so each is enlarged until its grain shows.
-#define REPEAT_TEXELS 96.0f
+#define REPEAT_TEXELS 44.0f
 
 // Gentler ground is drawn steeper, up to a point.
 #define WANTED_MEAN_RISE 0.5

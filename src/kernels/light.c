@@ -5,8 +5,11 @@
 #include "kernels/rgba.h"
 #include "kernels/srgb.h"
 
-TABLE float sun_colour[3] = {2.75f, 2.3f, 1.8f};
-TABLE float sky_colour[3] = {0.25f, 0.36f, 0.6f};
+// At full strength, an enlarged material's bumps would pass for landforms.
+#define BUMP_STRENGTH 0.5f
+
+TABLE float sun_colour[3] = {2.7f, 2.25f, 1.7f};
+TABLE float sky_colour[3] = {0.32f, 0.45f, 0.72f};
 TABLE float water_colour[3] = {0.012f, 0.05f, 0.085f};
 TABLE float water_absorption[3] = {9.0f, 3.6f, 2.6f};
 
@@ -22,8 +25,9 @@ KERNEL(light) {
     vu surface = load_u32(BUFFER(const uint32_t, 1) + p->plane + at);
 
     vector3 normal = ground_normal(masks, p->mask_plane);
-    normal.x = normal.x * p->exaggeration + (rgba_channel(surface, 0) * (1.0f / 127.5f) - 1.0f) * normal.y;
-    normal.z = normal.z * p->exaggeration - (rgba_channel(surface, 1) * (1.0f / 127.5f) - 1.0f) * normal.y;
+    vf bump = normal.y * (BUMP_STRENGTH / 127.5f);
+    normal.x = normal.x * p->exaggeration + (rgba_channel(surface, 0) - 127.5f) * bump;
+    normal.z = normal.z * p->exaggeration - (rgba_channel(surface, 1) - 127.5f) * bump;
     normal = normalise(normal);
 
     vf depth = max_f(p->sea_level_m - load_f32(masks + MASK_HEIGHT * p->mask_plane), 0.0f) / p->sea_depth_m;
@@ -32,12 +36,12 @@ KERNEL(light) {
     vf sun = max_f(facing, 0.0f) * sun_seen;
     vf open = 1.0f - load_f32(masks + MASK_OCCLUSION * p->mask_plane);
     vf hollow = load_f32(masks + MASK_CAVITY * p->mask_plane);
-    vf sky = open * open * open * (1.0f - 0.5f * hollow) * rgba_channel(surface, 3) * (1.0f / 255);
+    vf sky = open * open * (1.0f - 0.5f * hollow) * rgba_channel(surface, 3) * (1.0f / 255);
 
     vf lit[4];
     for (int channel = 0; channel < 3; channel++) {
         vf albedo = srgb_to_linear(rgba_channel(colour, channel) * (1.0f / 255));
-        vf ground = albedo * (sun_colour[channel] * (sun + 0.04f) + sky_colour[channel] * sky);
+        vf ground = albedo * (sun_colour[channel] * (sun + 0.06f) + sky_colour[channel] * sky);
         vf water = water_colour[channel] * (0.7f + 0.7f * sun_seen);
         vf clear = choose_f(depth > 0.0f, 0.75f * exp2_f(-water_absorption[channel] * depth), 1.0f);
         lit[channel] = tone_map(mix_f(water, ground, clear));
