@@ -1,17 +1,11 @@
 #include "bake/composer.h"
 
 #include "bake/level_grid.h"
+#include "bake/palette.h"
 #include "base/machine.h"
 #include "base/memory.h"
-#include "base/parallel.h"
-#include "kernels/compose.h"
-#include "kernels/srgb.h"
 
 #include <math.h>
-#include <string.h>
-
-// The coarsest mip is taken that has at least this many texels for each of the grid's.
-#define LEAST_TEXELS_A_TEXEL 0.7071
 
 struct composer {
     job *job;
@@ -21,85 +15,21 @@ struct composer {
     level_maps weights;
     compose_params params;
 
-    compose_layer layers[MAX_LAYERS];
-    texture arrays[MATERIAL_MAPS];
-    uint8_t root_of_srgb[256];
-    uint32_t *texels;
+    palette palette;
     compute_buffer shared_layers, shared_texels;
     compute_buffer windows[MAX_THREADS];
 };
 
-// A mip of a few texels shows nothing but its own grid, so the mean stands in for it.
-static int choose_mip_side(const manifest *manifest, double repeat_texels) {
-    enum { LEAST_USEFUL_SIDE = 4 };
-    int side = manifest->material_side;
-    while (side > 1 && side / 2.0 >= repeat_texels * LEAST_TEXELS_A_TEXEL) {
-        side /= 2;
-    }
-    return side < LEAST_USEFUL_SIDE ? 1 : side;
-}
-
-typedef uint8_t rgba[4];
-
-static bool decode_layer(void *context, int index, int) {
-    composer *composer = context;
-    compose_layer *layer = &composer->layers[index];
-    int side = layer->side;
-    SCOPED rgba *colours = ALLOC(composer->job, rgba, MATERIAL_MAPS * side * side);
-    if (!colours) {
-        return false;
-    }
-    rgba *surfaces = colours + side * side;
-    int level = __builtin_ctz((unsigned)(composer->arrays[0].width / side));
-    blocks_decode(KNOLL_FORMAT_BC7, texture_at(&composer->arrays[ARRAY_COLOUR], level, index), side, side,
-                  *colours);
-    blocks_decode(KNOLL_FORMAT_BC7, texture_at(&composer->arrays[ARRAY_SURFACE], level, index), side, side,
-                  *surfaces);
-    layer->mean_occlusion = (float)surfaces[0][3] / 255;
-
-    const uint8_t *root = composer->root_of_srgb;
-    uint32_t *to = composer->texels + layer->first;
-    for (int at = 0; at < side * side; at++) {
-        const uint8_t *colour = colours[at];
-        memcpy(to++, (rgba){root[colour[0]], root[colour[1]], root[colour[2]], colour[3]}, sizeof(rgba));
-        memcpy(to++, surfaces[at], sizeof(rgba));
-    }
-    return true;
-}
-
 static bool load_materials(composer *composer, double texel_m) {
-    job *job = composer->job;
-    const manifest *manifest = &composer->desc.world->manifest;
-    int count = 0;
-    int largest_side = 1;
-    for (int i = 0; i < manifest->rules.layer_count; i++) {
-        const manifest_layer *from = &manifest->layers[i];
-        double size_m = fmax(from->size_m, composer->desc.least_repeat_texels * texel_m);
-        compose_layer *layer = &composer->layers[i];
-        *layer = (compose_layer){.first = count,
-                                 .side = choose_mip_side(manifest, size_m / texel_m),
-                                 .repeats_per_m = (float)(1 / size_m),
-                                 .mean_height = from->mean_height,
-                                 .mean_roughness = from->mean_roughness,
-                                 .is_regular = from->role == ROLE_PAVING};
-        memcpy(layer->tint, from->tint, sizeof layer->tint);
-        memcpy(layer->mean_albedo, from->mean_albedo, sizeof layer->mean_albedo);
-        count += layer->side * layer->side * MATERIAL_MAPS;
-        largest_side = MAX(largest_side, layer->side);
-    }
-    for (int value = 0; value < 256; value++) {
-        composer->root_of_srgb[value] =
-            (uint8_t)(sqrtf(LANE(srgb_to_linear((float)value / 255), 0)) * 255 + 0.5f);
-    }
-    composer->params.shows_grain = largest_side > 1;
-    composer->texels = ALLOC(job, uint32_t, count);
-    if (!composer->texels || !world_read_arrays(job, composer->desc.world, largest_side, composer->arrays) ||
-        !parallel_for(job, manifest->rules.layer_count, decode_layer, composer)) {
+    palette *palette = &composer->palette;
+    if (!palette_load(composer->job, composer->desc.world, texel_m, composer->desc.least_repeat_texels,
+                      palette)) {
         return false;
     }
-    composer->shared_layers = compute_share(composer->device, composer->layers, sizeof composer->layers);
-    composer->shared_texels = compute_share(composer->device, composer->texels, count * sizeof(uint32_t));
-    return job_ok(job);
+    composer->params = palette->params;
+    composer->shared_layers = compute_share(composer->device, palette->layers, sizeof palette->layers);
+    composer->shared_texels = compute_share(composer->device, palette->texels, palette->texel_bytes);
+    return job_ok(composer->job);
 }
 
 static compose_axis lay_axis(const composer *composer, double spacing_m, double weight_scale,
@@ -110,12 +40,6 @@ static compose_axis lay_axis(const composer *composer, double spacing_m, double 
                           .weight_scale = (float)weight_scale,
                           .weight_offset = (float)(weight_scale / 2 - 0.5),
                           .window_size = (int)fmin(window, weight_count)};
-}
-
-// Where a texel covers many stones, the blend is of their averages, and so is as soft as the weights.
-static float choose_sharpness(const manifest *manifest, double texel_m) {
-    double near = 1 / CLAMP(manifest->blend.height_blend, 0.1, 1.0);
-    return (float)(near + (1 - near) * fmin(4 * texel_m, 1));
 }
 
 static bool load_weights(composer *composer, mask_grid grid) {
@@ -129,12 +53,8 @@ static bool load_weights(composer *composer, mask_grid grid) {
         level++;
     }
     grid_size size = level_size(manifest, TILES_WEIGHTS, level);
-    composer->params =
-        (compose_params){.x = lay_axis(composer, grid.spacing_x_m, scale_x / (1 << level), size.width),
-                         .z = lay_axis(composer, grid.spacing_z_m, scale_z / (1 << level), size.height),
-                         .layer_count = manifest->rules.layer_count,
-                         .triplanar_sharpness = manifest->blend.triplanar_sharpness,
-                         .blend_sharpness = choose_sharpness(manifest, grid.spacing_x_m)};
+    composer->params.x = lay_axis(composer, grid.spacing_x_m, scale_x / (1 << level), size.width);
+    composer->params.z = lay_axis(composer, grid.spacing_z_m, scale_z / (1 << level), size.height);
     return world_read_level(composer->job, desc->world, TILES_WEIGHTS, level, &composer->weights);
 }
 
@@ -155,9 +75,8 @@ composer *composer_create(job *job, compute_device *device, const composer_desc 
     composer->device = device;
     composer->desc = *desc;
     mask_grid grid = level_grid(desc->site, desc->texels, desc->level);
-    if (!load_weights(composer, grid) ||
-        !load_materials(composer, fmax(grid.spacing_x_m, grid.spacing_z_m)) ||
-        !prepare_masks(composer, grid)) {
+    if (!load_materials(composer, fmax(grid.spacing_x_m, grid.spacing_z_m)) ||
+        !load_weights(composer, grid) || !prepare_masks(composer, grid)) {
         composer_free(&composer);
     }
     return composer;
@@ -167,9 +86,7 @@ void composer_free(composer **address) {
     composer *composer = *address;
     if (composer) {
         level_maps_free(&composer->weights);
-        texture_free(&composer->arrays[ARRAY_COLOUR]);
-        texture_free(&composer->arrays[ARRAY_SURFACE]);
-        memory_free(composer->texels);
+        palette_free(&composer->palette);
         memory_free(composer);
     }
     *address = NULL;

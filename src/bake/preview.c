@@ -2,11 +2,11 @@
 
 #include "bake/composer.h"
 #include "bake/level_grid.h"
+#include "bake/sunlight.h"
 #include "base/machine.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "formats/image.h"
-#include "kernels/light.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,10 +15,6 @@ enum { MIN_PREVIEW_SIDE = 512, MAX_PREVIEW_SIDE = 1536, SIDE = MASK_TILE_SIDE, T
 
 // From this height a material is only its mean colour, so each is enlarged until its grain shows.
 #define REPEAT_TEXELS 44.0f
-
-// Gentler ground is drawn steeper, up to a point.
-#define WANTED_MEAN_RISE 0.5
-#define MAX_EXAGGERATION 5.0
 
 typedef struct worker_buffers {
     compute_buffer page, sun, lit;
@@ -50,45 +46,7 @@ static bool fetch_heights(void *context, int index, int worker) {
     for (int y = 0; y < area.height; y++) {
         float *row = preview->sun + (area.y + y) * preview->picture.width + area.x;
         for (int x = 0; x < area.width; x++) {
-            row[x] =
-                MAX(mask_tile_values(&tile, MASK_HEIGHT)[y * tile.stride + x], preview->light.sea_level_m);
-        }
-    }
-    return true;
-}
-
-static float choose_exaggeration(const preview *preview, double pixel_m) {
-    enum { ROW_STEP = 8 };
-    int width = preview->picture.width;
-    double rise_m = 0;
-    double run_m = 0;
-    for (int y = 1; y < preview->picture.height; y += ROW_STEP) {
-        for (const float *at = preview->sun + y * width + 1; at < preview->sun + (y + 1) * width; at++) {
-            rise_m += fabsf(at[0] - at[-1]) + fabsf(at[0] - at[-width]);
-            run_m += at[0] > preview->light.sea_level_m ? pixel_m : 0;
-        }
-    }
-    return (float)CLAMP(WANTED_MEAN_RISE * run_m / fmax(rise_m, 1e-9), 1.0, MAX_EXAGGERATION);
-}
-
-// The sun shines along the diagonal, so the top of the shadow falls by a fixed step from pixel to pixel.
-static bool cast_shadows(const preview *preview, double pixel_m) {
-    int width = preview->picture.width;
-    int height = preview->picture.height;
-    float fall_m = (float)(pixel_m * M_SQRT2) * SUN_UP / SUN_LEVEL / preview->light.exaggeration;
-    SCOPED float *tops_m = ALLOC(preview->job, float, width + height);
-    if (!tops_m) {
-        return false;
-    }
-    for (int i = 0; i < width + height; i++) {
-        tops_m[i] = -INFINITY;
-    }
-    for (int y = 0; y < height; y++) {
-        float *row = preview->sun + y * width;
-        float *top_m = tops_m + height - y;
-        for (int x = 0; x < width; x++) {
-            top_m[x] = MAX(top_m[x] - fall_m, row[x]);
-            row[x] = MAX(1 - (top_m[x] - row[x]) / (1.5f * fall_m), 0.0f);
+            row[x] = mask_tile_values(&tile, MASK_HEIGHT)[y * tile.stride + x];
         }
     }
     return true;
@@ -164,7 +122,6 @@ static bool draw(preview *preview, const baked_world *world, double pixel_m) {
         !parallel_for(job, tiles, fetch_heights, preview)) {
         return false;
     }
-    preview->light.exaggeration = choose_exaggeration(preview, pixel_m);
 
     composer_desc desc = {preview->site,
                           world,
@@ -174,7 +131,8 @@ static bool draw(preview *preview, const baked_world *world, double pixel_m) {
                           .least_repeat_texels = REPEAT_TEXELS};
     ON_EXIT(composer_free)
     composer *composer = preview->composer = composer_create(job, preview->device, &desc);
-    return composer && cast_shadows(preview, pixel_m) && parallel_for(job, tiles, light_tile, preview) &&
+    return composer && sunlight_cast(job, (sun_map){preview->sun, size, pixel_m}, &preview->light) &&
+           parallel_for(job, tiles, light_tile, preview) &&
            (!preview->site->has_holes || parallel_for(job, size.height, cut_holes, preview));
 }
 
@@ -191,16 +149,7 @@ bool preview_write(job *job, compute_device *device, const site *site, const bak
     if (!sun || !image_allocate(job, &picture)) {
         return false;
     }
-    float sea_level_m = MAX(site->survey.sea_level_m, manifest->lowest_m - 1000);
-    preview preview = {job,
-                       device,
-                       site,
-                       picture,
-                       sun,
-                       .light = {.stride = SIDE,
-                                 .plane = TEXELS,
-                                 .sea_level_m = sea_level_m,
-                                 .sea_depth_m = CLAMP(sea_level_m - manifest->lowest_m, 2.0f, 40.0f)}};
+    preview preview = {job, device, site, picture, sun, .light = sunlight_over(manifest, SIDE)};
     path name = staging_path(beside, PREVIEW_FILE);
     return draw(&preview, world, pixel_m) && image_write_png(job, name.text, &picture);
 }
