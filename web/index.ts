@@ -1,6 +1,8 @@
 // The viewer's page.
-const notice = document.getElementById("notice");
-if (notice && !navigator.gpu) {
-  notice.textContent = "Knoll draws with WebGPU, which this browser does not offer.";
-  notice.hidden = false;
-}
+import { runInPage } from "./page/canvas";
+import { addInspectPanel, addViewPanel } from "./page/view_panels";
+
+runInPage((client) => {
+  addViewPanel(client);
+  addInspectPanel(client);
+});

@@ -37,7 +37,10 @@ file(GLOB client_sources CONFIGURE_DEPENDS src/render/*.c src/client/*.c)
 file(GLOB shared_sources CONFIGURE_DEPENDS
   src/base/job.c
   src/base/machine.c
-  src/base/memory.c)
+  src/formats/height_tile.c
+  src/formats/manifest.c
+  src/formats/tiles.c
+  src/kernels/run/block_decode.c)
 add_library(client_objects OBJECT ${client_sources} ${shared_sources})
 
 set(wasm_flags --target=wasm32-wasi -msimd128 -mbulk-memory -mnontrapping-fptoint)
@@ -73,6 +76,10 @@ foreach(source ${pages})
     list(APPEND assets ${CMAKE_MATCH_1}.js)
   endif()
 endforeach()
+
+knoll_bundle(${PROJECT_SOURCE_DIR}/web/headless.ts headless.mjs --platform=node)
+add_custom_target(client_headless DEPENDS ${web}/headless.mjs)
+add_dependencies(knoll client_headless)
 
 set(mime_type.css "text/css; charset=utf-8")
 set(mime_type.html "text/html; charset=utf-8")

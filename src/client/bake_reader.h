@@ -1,0 +1,18 @@
+// Reads the world's current bake through client/downloads.h, so any call may give nothing yet.
+#pragma once
+
+#include "client/host.h"
+#include "formats/height_tile.h"
+
+// Follows the world's pointer. Returns a manifest once for each bake that it opens, else NULL.
+const manifest *bake_poll(void);
+
+// Reads the pointer again, to see whether the world has been baked anew.
+EXPORT(refresh) void bake_refresh(void);
+
+// Inflated, and valid for this frame.
+const uint8_t *bake_tile(tile_id tile);
+const uint8_t *bake_material(int step, int layer);
+
+// Valid until the next call. With `may_fetch` false it gives only what is already at hand.
+const height_tile *bake_heights(int level, int x, int y, bool may_fetch);

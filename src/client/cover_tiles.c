@@ -1,0 +1,136 @@
+#include "client/cover_tiles.h"
+
+#include "client/bake_reader.h"
+#include "client/overlay.h"
+#include "kernels/run/block_codec.h"
+
+_Static_assert((int)SLOT_BORDER == (int)TILE_BORDER, "a slot is a quarter of a baked tile, block for block");
+
+enum { SLOTS_A_TILE = TILE_SIDE / SLOT_INSIDE, SLOT_TEXELS = SLOT_SIDE * SLOT_SIDE };
+
+// The channel of the character map that each role adds to. Channel 0 is the occlusion.
+static const int character_channels[ROLE_COUNT] = {
+    [ROLE_ROCK] = 1, [ROLE_GRASS] = 2, [ROLE_MOSS] = 2, [ROLE_SNOW] = 3, [ROLE_SAND] = 3, [ROLE_PAVING] = 3};
+
+static void decode_quarter(tile_set set, const uint8_t *map, tile_key tile, slot_texels *texels) {
+    size_t block_bytes = tile_block_bytes(set);
+    size_t row_bytes = (TILE_SIDE + 2 * TILE_BORDER) / BLOCK_SIDE * block_bytes;
+    map +=
+        SLOT_INSIDE / BLOCK_SIDE * (tile.y % SLOTS_A_TILE * row_bytes + tile.x % SLOTS_A_TILE * block_bytes);
+    for (int y = 0; y < SLOT_SIDE; y += BLOCK_SIDE, map += row_bytes) {
+        blocks_decode(block_bytes == BC4_BYTES ? KNOLL_FORMAT_BC4 : KNOLL_FORMAT_BC7, map, SLOT_SIDE,
+                      BLOCK_SIDE, texels->at[y][0]);
+    }
+}
+
+static uint8_t *weight_at(const cover_texels *cover, int layer, int texel) {
+    return (uint8_t *)&cover->maps[COVER_WEIGHTS + layer / LAYERS_A_MAP] + 4 * texel + layer % LAYERS_A_MAP;
+}
+
+// From their stored form to one plain weight a channel.
+static void decode_weights(int layer_count, cover_texels *cover) {
+    int channel_count = WEIGHT_MAPS(layer_count) * LAYERS_A_MAP;
+    for (int texel = 0; texel < SLOT_TEXELS; texel++) {
+        float channels[LAYER_LIMIT];
+        for (int i = 0; i < channel_count; i++) {
+            channels[i] = *weight_at(cover, i, texel) * (1.0f / 255);
+        }
+        weights_decode(channels, layer_count);
+        for (int i = 0; i < channel_count; i++) {
+            *weight_at(cover, i, texel) = i < layer_count ? (uint8_t)rintf(channels[i] * 255) : 0;
+        }
+    }
+}
+
+// Replaces a map by the part of it that a tile `finer` levels down covers, filtered as the GPU would.
+static void magnify(slot_texels *map, tile_key tile, int finer) {
+    static slot_texels coarse;
+    coarse = *map;
+    float scale = ldexpf(1, -finer);
+    int within = (1 << finer) - 1;
+    for (int y = 0; y < SLOT_SIDE; y++) {
+        float v = ((tile.y & within) * SLOT_INSIDE + y - SLOT_BORDER + 0.5f) * scale + SLOT_BORDER - 0.5f;
+        for (int x = 0; x < SLOT_SIDE; x++) {
+            float u = ((tile.x & within) * SLOT_INSIDE + x - SLOT_BORDER + 0.5f) * scale + SLOT_BORDER - 0.5f;
+            const uint8_t *north = coarse.at[(int)v][(int)u];
+            const uint8_t *south = coarse.at[(int)v + 1][(int)u];
+            for (int i = 0; i < 4; i++) {
+                map->at[y][x][i] =
+                    rintf(glm_lerp(glm_lerp(north[i], north[i + 4], u - floorf(u)),
+                                   glm_lerp(south[i], south[i + 4], u - floorf(u)), v - floorf(v)));
+            }
+        }
+    }
+}
+
+static void repaint(const pyramid_shape *shape, tile_key tile, cover_texels *cover) {
+    map_area area = tile_area(shape, tile);
+    double step_x_m = ldexp(shape->texel_x_m, tile.level);
+    double step_z_m = ldexp(shape->texel_z_m, tile.level);
+    sample_grid grid = {area.west_m + (0.5 - SLOT_BORDER) * step_x_m,
+                        area.north_m + (0.5 - SLOT_BORDER) * step_z_m,
+                        step_x_m,
+                        step_z_m,
+                        SLOT_SIDE,
+                        SLOT_SIDE};
+    overlay.weights(&grid, weight_at(cover, 0, 0));
+}
+
+// Adds the shares to a character map that holds only the occlusion.
+static void sum_character(const manifest *world, cover_texels *cover) {
+    uint8_t(*character)[4] = cover->maps[COVER_CHARACTER].at[0];
+    for (int texel = 0; texel < SLOT_TEXELS; texel++) {
+        int sums[4] = {0};
+        for (int layer = 0; layer < world->rules.layer_count; layer++) {
+            sums[character_channels[world->layers[layer].role]] += *weight_at(cover, layer, texel);
+        }
+        for (int channel = 1; channel < 4; channel++) {
+            character[texel][channel] = MIN(sums[channel], 255);
+        }
+    }
+}
+
+bool cover_of_tile(const manifest *world, tile_key tile, bool with_masks, cover_texels *cover) {
+    const pyramid_shape *shape = &atlas_cache(PYRAMID_COVER)->shape;
+    int finer = MAX(shape->baked_level - tile.level, 0);
+    tile_key baked = {tile.level + finer - shape->baked_level, tile.x >> finer, tile.y >> finer};
+    int x = baked.x / SLOTS_A_TILE;
+    int y = baked.y / SLOTS_A_TILE;
+    const uint8_t *weights = bake_tile((tile_id){TILES_WEIGHTS, baked.level, x, y});
+    const uint8_t *occlusion = bake_tile((tile_id){TILES_OCCLUSION, baked.level, x, y});
+    const uint8_t *masks = with_masks ? bake_tile((tile_id){TILES_MASKS, baked.level, x, y}) : NULL;
+    if (!weights || !occlusion || (with_masks && !masks)) {
+        return false;
+    }
+
+    int weight_maps = WEIGHT_MAPS(world->rules.layer_count);
+    decode_quarter(TILES_OCCLUSION, occlusion, baked, &cover->maps[COVER_CHARACTER]);
+    if (masks) {
+        decode_quarter(TILES_MASKS, masks, baked, &cover->maps[COVER_MASKS]);
+    }
+    for (int map = 0; map < weight_maps; map++) {
+        decode_quarter(TILES_WEIGHTS, weights + map * tile_map_size(TILES_WEIGHTS), baked,
+                       &cover->maps[COVER_WEIGHTS + map]);
+    }
+    decode_weights(world->rules.layer_count, cover);
+    for (int map = 0; finer > 0 && map < COVER_WEIGHTS + weight_maps; map++) {
+        if (map != COVER_MASKS || masks) {
+            magnify(&cover->maps[map], tile, finer);
+        }
+    }
+    if (overlay.weights) {
+        repaint(shape, tile, cover);
+    }
+    sum_character(world, cover);
+    return true;
+}
+
+void cover_shares(const manifest *world, const cover_texels *cover, float shares[LAYER_LIMIT]) {
+    for (int layer = 0; layer < world->rules.layer_count; layer++) {
+        int sum = 0;
+        for (int texel = 0; texel < SLOT_TEXELS; texel++) {
+            sum += *weight_at(cover, layer, texel);
+        }
+        shares[layer] = sum / (255.0f * SLOT_TEXELS);
+    }
+}

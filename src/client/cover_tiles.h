@@ -1,0 +1,15 @@
+// Turns the bake's weights, occlusion and masks into tiles of the cover's pyramid.
+#pragma once
+
+#include "kernels/weight_blocks.h"
+#include "render/atlases.h"
+
+typedef struct cover_texels {
+    slot_texels maps[COVER_WEIGHTS + WEIGHT_MAPS(LAYER_LIMIT)];
+} cover_texels;
+
+// False while any part is on its way. Without `with_masks`, that map is left as it is.
+bool cover_of_tile(const manifest *world, tile_key tile, bool with_masks, cover_texels *cover);
+
+// The share of a baked tile that each layer covers.
+void cover_shares(const manifest *world, const cover_texels *cover, float shares[LAYER_LIMIT]);

@@ -1,0 +1,160 @@
+#include "client/heights.h"
+
+#include "client/bake_reader.h"
+#include "client/overlay.h"
+
+// The four samples of a height tile's row or column that a position lies between.
+typedef struct spline_taps {
+    int at[4];
+    float weights[4];
+    int nearest;
+} spline_taps;
+
+// `position` is in cells from the tile's first sample inside its apron.
+static spline_taps taps_at(double position) {
+    int cell = floor(position);
+    float t = position - cell;
+    float before = -0.5f * t * (1 - t) * (1 - t);
+    float after = -0.5f * t * t * (1 - t);
+    float next = t * (0.5f + t * (2 - 1.5f * t));
+    spline_taps taps = {.weights = {before, 1 - before - next - after, next, after}};
+    for (int i = 0; i < 4; i++) {
+        taps.at[i] = CLAMP(cell + HEIGHT_APRON - 1 + i, 0, HEIGHT_TILE_SAMPLES - 1);
+    }
+    taps.nearest = taps.at[t < 0.5f ? 1 : 2];
+    return taps;
+}
+
+// As differences from one sample, so that rounding does not roughen high ground.
+static float interpolate(const spline_taps *taps, const float *values, int stride) {
+    float base = values[taps->at[1] * stride];
+    float rise = 0;
+    for (int i = 0; i < 4; i++) {
+        rise += taps->weights[i] * (values[taps->at[i] * stride] - base);
+    }
+    return base + rise;
+}
+
+// Interpolates a tile down its columns, as far as `first` and `last` reach along a row.
+static void interpolate_row(const height_tile *tile, const spline_taps *down, const spline_taps *first,
+                            const spline_taps *last, float row[HEIGHT_TILE_SAMPLES]) {
+    for (int column = first->at[0]; column <= last->at[3]; column++) {
+        row[column] = interpolate(down, &tile->heights_m[0][column], HEIGHT_TILE_SAMPLES);
+    }
+}
+
+bool heights_of_tile(tile_key tile, ground_samples *samples) {
+    const pyramid_shape *shape = &atlas_cache(PYRAMID_GROUND)->shape;
+    int baked_level = MAX(tile.level - shape->baked_level, 0);
+    double step = ldexp(1, MIN(tile.level - shape->baked_level, 0)); // in cells of the baked level
+    double x = tile.x * SLOT_INSIDE * step;
+    double y = tile.y * SLOT_INSIDE * step;
+    const height_tile *baked = bake_heights(baked_level, (int)x / TILE_SIDE, (int)y / TILE_SIDE, true);
+    if (!baked) {
+        return false;
+    }
+
+    spline_taps across[GROUND_SAMPLES];
+    for (int column = 0; column < GROUND_SAMPLES; column++) {
+        across[column] = taps_at(fmod(x, TILE_SIDE) + (column - 1) * step);
+    }
+    for (int row = 0; row < GROUND_SAMPLES; row++) {
+        spline_taps down = taps_at(fmod(y, TILE_SIDE) + (row - 1) * step);
+        float line[HEIGHT_TILE_SAMPLES];
+        interpolate_row(baked, &down, &across[0], &across[GROUND_SAMPLES - 1], line);
+        for (int column = 0; column < GROUND_SAMPLES; column++) {
+            samples->heights_m[row][column] = interpolate(&across[column], line, 1);
+            samples->holes[row][column] = baked->holes[down.nearest][across[column].nearest];
+        }
+    }
+
+    if (overlay.heights) {
+        map_area area = tile_area(shape, tile);
+        double step_x_m = ldexp(shape->texel_x_m, tile.level);
+        double step_z_m = ldexp(shape->texel_z_m, tile.level);
+        overlay.heights(&(sample_grid){area.west_m - step_x_m, area.north_m - step_z_m, step_x_m, step_z_m,
+                                       GROUND_SAMPLES, GROUND_SAMPLES},
+                        samples->heights_m[0]);
+    }
+    return true;
+}
+
+static float baked_height_m(const manifest *world, double x_m, double z_m) {
+    int level_count = tile_levels(world, TILES_HEIGHTS);
+    for (int level = 0; level < level_count; level++) {
+        grid_size tiles = level_tiles(world, TILES_HEIGHTS, level);
+        double x = ldexp(x_m / world->cell_x_m, -level);
+        double y = ldexp(z_m / world->cell_z_m, -level);
+        int tile_x = MIN((int)x / TILE_SIDE, tiles.width - 1);
+        int tile_y = MIN((int)y / TILE_SIDE, tiles.height - 1);
+        const height_tile *tile = bake_heights(level, tile_x, tile_y, level == level_count - 1);
+        if (tile) {
+            spline_taps across = taps_at(x - tile_x * TILE_SIDE);
+            spline_taps down = taps_at(y - tile_y * TILE_SIDE);
+            float line[HEIGHT_TILE_SAMPLES];
+            interpolate_row(tile, &down, &across, &across, line);
+            return interpolate(&across, line, 1);
+        }
+    }
+    return world->lowest_m;
+}
+
+static world_point nearest_over_world(const manifest *world, world_point point) {
+    return (world_point){CLAMP(point.x, 0, manifest_extent_x_m(world)), point.y,
+                         CLAMP(point.z, 0, manifest_extent_z_m(world))};
+}
+
+double ground_height_m(const manifest *world, double x_m, double z_m) {
+    world_point place = nearest_over_world(world, (world_point){x_m, 0, z_m});
+    float height_m = baked_height_m(world, place.x, place.z);
+    if (overlay.heights) {
+        overlay.heights(&(sample_grid){place.x, place.z, .columns = 1, .rows = 1}, &height_m);
+    }
+    return height_m;
+}
+
+static double outside_m(const manifest *world, world_point point) {
+    return glms_vec3_norm(point_minus(point, nearest_over_world(world, point)));
+}
+
+static double altitude_m(const manifest *world, world_point point) {
+    return point.y - ground_height_m(world, point.x, point.z);
+}
+
+bool ground_hit(const manifest *world, world_point origin, vec3s direction, world_point *hit) {
+    direction = glms_vec3_normalize(direction);
+    double reach_m = outside_m(world, origin) + 2 * world_extent_m(world) + fabs(altitude_m(world, origin));
+    double above_m = 0;
+    double below_m = 0;
+    for (;;) {
+        *hit = point_plus(origin, glms_vec3_scale(direction, below_m));
+        double gap_m = MAX(altitude_m(world, *hit), outside_m(world, *hit));
+        if (gap_m <= 0) {
+            break;
+        }
+        if (below_m > reach_m) {
+            return false;
+        }
+        above_m = below_m;
+        below_m += 0.25 * gap_m + 0.002 * below_m + 0.05;
+    }
+    while (below_m - above_m > 1e-3 + 1e-6 * below_m) {
+        double middle_m = (above_m + below_m) / 2;
+        *hit = point_plus(origin, glms_vec3_scale(direction, middle_m));
+        *(altitude_m(world, *hit) > 0 ? &above_m : &below_m) = middle_m;
+    }
+    return true;
+}
+
+float ground_clearance_m(const manifest *world, world_point point) {
+    // A cliff beside the point may be nearer than the ground beneath it.
+    enum { PROBES = 24 };
+    double below_m = MAX(altitude_m(world, point), 0);
+    double nearest_m = below_m;
+    for (int i = 1; i <= PROBES; i++) {
+        double radius_m = below_m * i * i / (PROBES * PROBES);
+        world_point probe = {point.x + radius_m * cos(2.4 * i), point.y, point.z + radius_m * sin(2.4 * i)};
+        nearest_m = fmin(nearest_m, hypot(radius_m, fmax(altitude_m(world, probe), 0)));
+    }
+    return nearest_m;
+}

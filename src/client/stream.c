@@ -1,0 +1,210 @@
+// Keeps the GPU's caches filled with what the view needs. Each update wants tiles anew, and fills
+// as many of the missing ones as a frame can afford.
+#include "client/bake_reader.h"
+#include "client/cover_tiles.h"
+#include "client/heights.h"
+#include "client/overlay.h"
+#include "client/part.h"
+#include "client/stream_pages.h"
+#include "render/feedback.h"
+#include "render/ground_levels.h"
+#include "render/palette.h"
+#include "render/views.h"
+
+// What a frame may spend on filling tiles, in about microseconds, and what each fill takes of that.
+enum { FRAME_BUDGET = 3000, GROUND_COST = 250, COVER_COST = 1000, DECODE_COST = 300, COMPOSE_COST = 60 };
+
+ground_overlay overlay;
+
+static struct {
+    int material_step, material_layer; // the next to load
+    bool has_first_view;
+    bool is_edited; // since the last update
+    settings applied;
+} stream;
+
+typedef struct progress {
+    int budget;
+    int activity;
+} progress;
+
+static void start(scene *scene) {
+    stream.material_step = stream.material_layer = 0;
+    stream.has_first_view = false;
+    stream.applied = scene->settings;
+    pages_start();
+}
+
+void overlay_changed(map_area area) {
+    for (int pyramid = 0; pyramid < PYRAMID_COUNT; pyramid++) {
+        tile_cache_outdate(atlas_cache(pyramid), area, PYRAMID_MAX_LEVELS);
+    }
+    stream.is_edited = true;
+}
+
+static bool shows_masks(const settings *settings) {
+    return settings->debug >= DEBUG_slope && settings->debug <= DEBUG_flow;
+}
+
+static void outdate_composed_pages(const scene *scene) {
+    tile_cache *pages = atlas_cache(PYRAMID_PAGES);
+    bool has_baked = scene->settings.baked > 0 && scene->world->page_texels.width > 0;
+    tile_cache_outdate(pages, EVERYWHERE, has_baked ? pages->shape.baked_level - 1 : PYRAMID_MAX_LEVELS);
+}
+
+static void apply_settings(const scene *scene) {
+    const settings *settings = &scene->settings;
+    if (shows_masks(settings) && !shows_masks(&stream.applied)) {
+        tile_cache_outdate(atlas_cache(PYRAMID_COVER), EVERYWHERE, PYRAMID_MAX_LEVELS);
+    }
+    if (settings->baked != stream.applied.baked) {
+        tile_cache_outdate(atlas_cache(PYRAMID_PAGES), EVERYWHERE, PYRAMID_MAX_LEVELS);
+    } else if (settings->sharpness != stream.applied.sharpness) {
+        outdate_composed_pages(scene);
+    }
+    stream.applied = *settings;
+}
+
+// The mesh needs tiles all around, for shadows and for turning. Normals need finer ones, in view.
+static void want_ground(const scene *scene) {
+    tile_cache *ground = atlas_cache(PYRAMID_GROUND);
+    ground_level_uniforms levels = ground_levels_for(scene);
+    view_uniforms view = camera_view(scene, (vec2s){0});
+    map_area eye = {scene->eye.x, scene->eye.z, scene->eye.x, scene->eye.z};
+    for (int level = ground->shape.top_level - 1; level >= 0; level--) {
+        float range_m = ground_range_m(&levels, level);
+        rect tiles = tiles_over(&ground->shape, level, area_grown(eye, NORMAL_REACH * range_m));
+        for (int i = 0; i < tiles.width * tiles.height; i++) {
+            tile_key tile = {level, tiles.x + i % tiles.width, tiles.y + i / tiles.width};
+            map_area area = tile_area(&ground->shape, tile);
+            float ranges = ground_distance_m(scene, area) / range_m;
+            // The margin brings a tile before the mesh needs it.
+            if (ranges < 1.1f ||
+                (ranges < NORMAL_REACH &&
+                 view_sees(&view, scene, area, scene->world->lowest_m, scene->world->highest_m))) {
+                tile_cache_want(ground, tile, ranges - 0.01f * level);
+            }
+        }
+    }
+}
+
+static int fill_ground(const scene *scene UNUSED, tile_key tile) {
+    static ground_samples samples;
+    if (!heights_of_tile(tile, &samples)) {
+        return 0;
+    }
+    atlas_write_ground(tile_cache_place(atlas_cache(PYRAMID_GROUND), tile), tile.level, &samples);
+    feedback_outdate();
+    return GROUND_COST;
+}
+
+static int fill_cover(const scene *scene, tile_key tile) {
+    static cover_texels texels;
+    tile_cache *cover = atlas_cache(PYRAMID_COVER);
+    bool with_masks = shows_masks(&scene->settings);
+    if (!cover_of_tile(scene->world, tile, with_masks, &texels)) {
+        return 0;
+    }
+    int slot = tile_cache_place(cover, tile);
+    for (int map = 0; map < COVER_WEIGHTS + WEIGHT_MAPS(scene->world->rules.layer_count); map++) {
+        if (map != COVER_MASKS || with_masks) {
+            atlas_write(PYRAMID_COVER, slot, map, &texels.maps[map]);
+        }
+    }
+    if (tile.level == cover->shape.top_level && tile.x == 0 && tile.y == 0) {
+        float shares[LAYER_LIMIT];
+        cover_shares(scene->world, &texels, shares);
+        palette_set_shares(scene->world, shares);
+    }
+    return COVER_COST;
+}
+
+static int fill_page(const scene *scene, tile_key page) {
+    fill_result result = stream.material_step > 0 ? page_fill(scene, page) : FILL_WAITS;
+    return result == FILL_DECODED ? DECODE_COST : result == FILL_COMPOSED ? COMPOSE_COST : 0;
+}
+
+// `fill` returns its cost, or 0 if it must wait. Each pyramid gets at least one fill a frame.
+static void fill_lacking(const scene *scene, int pyramid, int (*fill)(const struct scene *, tile_key),
+                         progress *progress) {
+    const tile_cache *cache = atlas_cache(pyramid);
+    bool has_filled = false;
+    for (int i = 0; i < cache->want_count; i++) {
+        if (!tile_cache_lacks(cache, cache->wants[i].tile)) {
+            continue;
+        }
+        if (has_filled && progress->budget <= 0) {
+            return;
+        }
+        int cost = fill(scene, cache->wants[i].tile);
+        has_filled |= cost > 0;
+        progress->budget -= cost;
+        progress->activity |= cost > 0 ? ACTIVITY_CHANGED | ACTIVITY_WORKING : ACTIVITY_WAITING;
+    }
+}
+
+// One layer an update, and nothing large before the first view.
+static int load_materials(const scene *scene) {
+    int step = stream.material_step;
+    if (step == palette_step_count()) {
+        return 0;
+    }
+    if (step > 0 && !stream.has_first_view) {
+        return ACTIVITY_WAITING;
+    }
+    int layer_count = scene->world->rules.layer_count;
+    for (int layer = stream.material_layer; layer < layer_count; layer++) {
+        bake_material(step, layer);
+    }
+    const uint8_t *contents = bake_material(step, stream.material_layer);
+    if (!contents) {
+        return ACTIVITY_WAITING;
+    }
+    palette_write(scene->world, step, stream.material_layer++, contents);
+    if (stream.material_layer < layer_count) {
+        return ACTIVITY_WORKING;
+    }
+    palette_reveal(scene->world, stream.material_step++);
+    stream.material_layer = 0;
+    outdate_composed_pages(scene);
+    return ACTIVITY_CHANGED | ACTIVITY_WORKING;
+}
+
+static bool has_top_levels(void) {
+    for (int pyramid = 0; pyramid < PYRAMID_COUNT; pyramid++) {
+        if (!tile_cache_has_top(atlas_cache(pyramid))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int update(scene *scene, float elapsed_s UNUSED) {
+    apply_settings(scene);
+    tile_cache_begin(atlas_cache(PYRAMID_GROUND));
+    tile_cache_begin(atlas_cache(PYRAMID_COVER));
+    // Until the whole world shows, coarsely, nothing else competes for the network.
+    if (stream.has_first_view) {
+        want_ground(scene);
+    }
+    pages_want(scene);
+    tile_cache_choose(atlas_cache(PYRAMID_GROUND));
+    tile_cache_choose(atlas_cache(PYRAMID_COVER));
+
+    // An edit must show whole, and a software adapter is best served by few frames.
+    progress progress = {.budget = stream.is_edited || scene->is_software ? INT32_MAX : FRAME_BUDGET,
+                         .activity = load_materials(scene) | (stream.is_edited ? ACTIVITY_MOVED : 0)};
+    stream.is_edited = false;
+    fill_lacking(scene, PYRAMID_GROUND, fill_ground, &progress);
+    fill_lacking(scene, PYRAMID_COVER, fill_cover, &progress);
+    fill_lacking(scene, PYRAMID_PAGES, fill_page, &progress);
+
+    if (!has_top_levels()) {
+        return progress.activity | ACTIVITY_BLOCKED;
+    }
+    stream.has_first_view = true;
+    return progress.activity | (feedback_needs_frame() ? ACTIVITY_CHANGED : 0) |
+           (feedback_is_current() ? 0 : ACTIVITY_WAITING);
+}
+
+const client_part part_stream = {.start = start, .update = update};

@@ -1,0 +1,184 @@
+#include "render/atlases.h"
+
+#include "kernels/weight_blocks.h"
+#include "render/ground_levels.h"
+#include "render/pass.h"
+
+// These set most of the client's memory, whatever the world's size.
+static const int columns[PYRAMID_COUNT] = {[PYRAMID_GROUND] = 18, [PYRAMID_COVER] = 12, [PYRAMID_PAGES] = 32};
+
+// The ground and the cover reach texels of at most this size, fine enough for any edit.
+#define FINEST_GROUND_M 0.5
+// Pages reach the materials' own density, but need not pass this.
+#define MOST_TEXELS_PER_M 400.0
+
+enum {
+    // Tags tell this many texels apart.
+    MAX_PYRAMID_SIDE = TABLE_SIDE * SLOT_INSIDE << TAG_SHIFT,
+    TILE_PATCHES = SLOT_INSIDE / PATCH_CELLS,
+};
+
+static tile_cache caches[PYRAMID_COUNT];
+static gpu_resource maps[PYRAMID_COUNT], normals, table, uniforms;
+static vec2s patch_ranges[CACHE_MAX_SLOTS][TILE_PATCHES][TILE_PATCHES];
+
+tile_cache *atlas_cache(int pyramid) {
+    return &caches[pyramid];
+}
+
+// Adds finer levels to a baked grid until its texels are at most `finest_m` wide.
+static pyramid_shape shape_of(const manifest *world, grid_size baked, int tile_texels, double finest_m) {
+    pyramid_shape shape = {.texel_x_m = manifest_extent_x_m(world) / baked.width,
+                           .texel_z_m = manifest_extent_z_m(world) / baked.height,
+                           .width = baked.width,
+                           .height = baked.height};
+    while (MAX(shape.texel_x_m, shape.texel_z_m) > finest_m &&
+           2 * MAX(shape.width, shape.height) <= MAX_PYRAMID_SIDE) {
+        shape = (pyramid_shape){shape.texel_x_m / 2, shape.texel_z_m / 2, shape.width * 2, shape.height * 2,
+                                shape.baked_level + 1};
+    }
+    shape.top_level = shape.baked_level;
+    while (MAX(shape.width, shape.height) > tile_texels << shape.top_level) {
+        shape.top_level++;
+    }
+    return shape;
+}
+
+static double finest_page_texel_m(const manifest *world) {
+    double texel_m = INFINITY;
+    for (int i = 0; i < world->rules.layer_count; i++) {
+        texel_m = MIN(texel_m, world->layers[i].size_m / world->material_side);
+    }
+    return MAX(texel_m, 1 / MOST_TEXELS_PER_M);
+}
+
+static gpu_resource create_atlas(int pyramid, const char *name, const char *format, int layers,
+                                 uint32_t usage) {
+    int side = columns[pyramid] * SLOT_SIDE;
+    return gpu_texture_create((gpu_texture_desc){name, format, side, side, .layers = layers, .usage = usage});
+}
+
+static void create(const scene *scene) {
+    const manifest *world = scene->world;
+    grid_size pages = world->page_texels.width ? world->page_texels : world->texels;
+    pyramid_shape shapes[PYRAMID_COUNT] = {
+        [PYRAMID_GROUND] = shape_of(world, level_size(world, TILES_HEIGHTS, 0), TILE_SIDE, FINEST_GROUND_M),
+        [PYRAMID_COVER] = shape_of(world, world->texels, TILE_SIDE, FINEST_GROUND_M),
+        [PYRAMID_PAGES] = shape_of(world, pages, PAGE_SIDE, finest_page_texel_m(world)),
+    };
+    for (int pyramid = 0; pyramid < PYRAMID_COUNT; pyramid++) {
+        tile_cache_reset(&caches[pyramid], shapes[pyramid], columns[pyramid]);
+    }
+
+    int cover_maps = COVER_WEIGHTS + WEIGHT_MAPS(world->rules.layer_count);
+    maps[PYRAMID_GROUND] = create_atlas(PYRAMID_GROUND, "ground_heights", "r32uint", 0, 0);
+    normals = create_atlas(PYRAMID_GROUND, "ground_normals", "rgb10a2unorm", 0, 0);
+    maps[PYRAMID_COVER] = create_atlas(PYRAMID_COVER, "cover_maps", "rgba8unorm", cover_maps, 0);
+    maps[PYRAMID_PAGES] =
+        create_atlas(PYRAMID_PAGES, "page_maps", "rgba8unorm", MATERIAL_MAPS, GPU_STORAGE_TEXTURE);
+    table = gpu_buffer_create("tile_table", PYRAMID_COUNT * sizeof caches[0].table, GPU_STORAGE);
+    uniforms = gpu_buffer_create("pyramids", PYRAMID_COUNT * sizeof(pyramid_uniforms), GPU_UNIFORM);
+    gpu_sampler_create((gpu_sampler_desc){"page_sampler", .anisotropy = PAGE_ANISOTROPY});
+}
+
+static pyramid_uniforms uniforms_of(const tile_cache *cache, world_point eye) {
+    const pyramid_shape *shape = &cache->shape;
+    double x = eye.x / shape->texel_x_m;
+    double y = eye.z / shape->texel_z_m;
+    // An eye far outside the world leaves the rest to the fraction, and no integer overflows.
+    vec2i whole = {CLAMP(x, 0, shape->width), CLAMP(y, 0, shape->height)};
+    return (pyramid_uniforms){
+        .texel_m = {{shape->texel_x_m, shape->texel_z_m, 1 / shape->texel_x_m, 1 / shape->texel_z_m}},
+        .eye_texel = whole,
+        .eye_fraction = {{x - whole.x, y - whole.y}},
+        .size = {shape->width, shape->height},
+        .baked_level = shape->baked_level,
+        .top_level = shape->top_level,
+        .columns = cache->columns,
+        .level_bias = cache->level_bias,
+    };
+}
+
+static void prepare(const frame *frame) {
+    enum { LEVEL_CELLS = TABLE_SIDE * TABLE_SIDE };
+    pyramid_uniforms all[PYRAMID_COUNT];
+    for (int pyramid = 0; pyramid < PYRAMID_COUNT; pyramid++) {
+        tile_cache *cache = &caches[pyramid];
+        all[pyramid] = uniforms_of(cache, frame->scene->eye);
+        for (; cache->changed_levels; cache->changed_levels &= cache->changed_levels - 1) {
+            int first = __builtin_ctz(cache->changed_levels) * LEVEL_CELLS;
+            gpu_buffer_write(table, (pyramid * TABLE_CELLS + first) * sizeof(vec2i), &cache->table[first],
+                             LEVEL_CELLS * sizeof(vec2i));
+        }
+    }
+    gpu_buffer_write(uniforms, 0, all, sizeof all);
+    gpu_count("pagesWanted", caches[PYRAMID_PAGES].asked_count);
+    gpu_count("pagesPlaced", caches[PYRAMID_PAGES].placements);
+}
+
+const render_pass pass_atlases = {.create = create, .prepare = prepare};
+
+vec2i atlas_corner(int pyramid, int slot) {
+    return (vec2i){slot % columns[pyramid] * SLOT_SIDE, slot / columns[pyramid] * SLOT_SIDE};
+}
+
+void atlas_write(int pyramid, int slot, int map, const slot_texels *texels) {
+    vec2i corner = atlas_corner(pyramid, slot);
+    gpu_texture_write(maps[pyramid], 0, map, (rect){corner.x, corner.y, SLOT_SIDE, SLOT_SIDE}, texels);
+}
+
+// As rgb10a2unorm, in which 512 is zero.
+static uint32_t packed_normal(float slope_x, float slope_z, bool is_hole) {
+    float scale = 511 / sqrtf(1 + slope_x * slope_x + slope_z * slope_z);
+    return (uint32_t)(512.5f - slope_x * scale) | (uint32_t)(512.5f + scale) << 10 |
+           (uint32_t)(512.5f - slope_z * scale) << 20 | (is_hole ? 0 : 3U << 30);
+}
+
+static vec2s range_of_patch(const ground_samples *samples, int x, int y) {
+    vec2s range = {{INFINITY, -INFINITY}};
+    for (int row = 1; row <= PATCH_CELLS + 1; row++) {
+        for (int column = 1; column <= PATCH_CELLS + 1; column++) {
+            float height_m = samples->heights_m[y * PATCH_CELLS + row][x * PATCH_CELLS + column];
+            range = (vec2s){{MIN(range.x, height_m), MAX(range.y, height_m)}};
+        }
+    }
+    return range;
+}
+
+void atlas_write_ground(int slot, int level, const ground_samples *samples) {
+    enum { SIDE = SLOT_INSIDE + 1 };
+    static float heights_m[SIDE][SIDE];
+    static uint32_t packed[SIDE][SIDE];
+    const float(*at)[GROUND_SAMPLES] = samples->heights_m;
+    float per_x = 1 / ldexp(caches[PYRAMID_GROUND].shape.texel_x_m, level + 1);
+    float per_z = 1 / ldexp(caches[PYRAMID_GROUND].shape.texel_z_m, level + 1);
+    for (int y = 1; y <= SIDE; y++) {
+        for (int x = 1; x <= SIDE; x++) {
+            heights_m[y - 1][x - 1] = at[y][x];
+            packed[y - 1][x - 1] = packed_normal((at[y][x + 1] - at[y][x - 1]) * per_x,
+                                                 (at[y + 1][x] - at[y - 1][x]) * per_z, samples->holes[y][x]);
+        }
+    }
+    vec2i corner = atlas_corner(PYRAMID_GROUND, slot);
+    rect area = {corner.x + SLOT_BORDER, corner.y + SLOT_BORDER, SIDE, SIDE};
+    gpu_texture_write(maps[PYRAMID_GROUND], 0, 0, area, heights_m);
+    gpu_texture_write(normals, 0, 0, area, packed);
+
+    for (int y = 0; y < TILE_PATCHES; y++) {
+        for (int x = 0; x < TILE_PATCHES; x++) {
+            patch_ranges[slot][y][x] = range_of_patch(samples, x, y);
+        }
+    }
+}
+
+vec2s atlas_patch_range(tile_key patch) {
+    const tile_cache *cache = &caches[PYRAMID_GROUND];
+    for (; patch.level <= cache->shape.top_level; patch = tile_parent(patch)) {
+        int slot =
+            tile_cache_slot(cache, (tile_key){patch.level, patch.x / TILE_PATCHES, patch.y / TILE_PATCHES});
+        if (slot >= 0) {
+            return patch_ranges[slot][patch.y % TILE_PATCHES][patch.x % TILE_PATCHES];
+        }
+    }
+    return (vec2s){0};
+}

@@ -1,0 +1,106 @@
+// Chooses the ground's patches for each view, and draws their depth.
+#include "render/ground_levels.h"
+#include "render/pass.h"
+
+GPU_SHADER(ground);
+
+enum {
+    PATCH_INDICES = 6 * PATCH_CELLS * PATCH_CELLS,
+    PATCH_SHIFT = __builtin_ctz(SLOT_INSIDE / PATCH_CELLS), // a patch is a tile of this many levels finer
+    VIEW_MAX_PATCHES = 8192,
+};
+
+static gpu_resource indices, patches, uniforms;
+static gpu_pipeline camera_pipeline, cascade_pipeline;
+
+static struct {
+    ground_patch patches[VIEW_MAX_PATCHES];
+    int count;
+} chosen[VIEW_COUNT];
+
+typedef struct selection {
+    const frame *frame;
+    const pyramid_shape *shape;
+    float ranges_m[PYRAMID_MAX_LEVELS];
+} selection;
+
+static void create(const scene *scene) {
+    // Every cell is cut along the diagonal that its odd corner slides along.
+    static const int corners[6] = {0, PATCH_CELLS + 1, PATCH_CELLS + 2, 0, PATCH_CELLS + 2, 1};
+    uint32_t list[PATCH_INDICES];
+    for (int i = 0; i < PATCH_INDICES; i++) {
+        int cell = i / 6;
+        list[i] = cell + cell / PATCH_CELLS + corners[i % 6];
+    }
+    indices = gpu_buffer_create("ground_indices", sizeof list, GPU_INDEX);
+    gpu_buffer_write(indices, 0, list, sizeof list);
+    patches = gpu_buffer_create("ground_patches", VIEW_COUNT * sizeof chosen[0].patches, GPU_STORAGE);
+    uniforms = gpu_buffer_create("ground_levels", sizeof(ground_level_uniforms), GPU_UNIFORM);
+
+    gpu_render_pipeline_desc desc = {shader_ground, "place_vertex",
+                                     scene->world->has_holes ? "cut_holes" : NULL,
+                                     .depth_format = DEPTH_FORMAT};
+    camera_pipeline = gpu_render_pipeline_create(desc);
+    desc.depth_format = CASCADE_FORMAT;
+    desc.depth_slope_bias = CASCADE_SLOPE_BIAS;
+    desc.two_sided = true;
+    cascade_pipeline = gpu_render_pipeline_create(desc);
+}
+
+static void choose(const selection *selection, tile_key patch) {
+    const scene *scene = selection->frame->scene;
+    int shift = patch.level + SLOT_SHIFT - PATCH_SHIFT;
+    if (patch.x > (selection->shape->width - 1) >> shift ||
+        patch.y > (selection->shape->height - 1) >> shift) {
+        return;
+    }
+    map_area area = tile_area(selection->shape, (tile_key){patch.level - PATCH_SHIFT, patch.x, patch.y});
+    if (patch.level > 0 && ground_distance_m(scene, area) < selection->ranges_m[patch.level - 1]) {
+        for (int i = 0; i < 4; i++) {
+            choose(selection, (tile_key){patch.level - 1, 2 * patch.x + i % 2, 2 * patch.y + i / 2});
+        }
+        return;
+    }
+
+    vec2s range_m = atlas_patch_range(patch);
+    for (int view = 0; view < VIEW_COUNT; view++) {
+        if (chosen[view].count < VIEW_MAX_PATCHES &&
+            view_sees(&selection->frame->views[view], scene, area, range_m.x, range_m.y)) {
+            chosen[view].patches[chosen[view].count++] =
+                (ground_patch){{patch.x, patch.y}, patch.level, selection->ranges_m[patch.level]};
+        }
+    }
+}
+
+static void prepare(const frame *frame) {
+    ground_level_uniforms levels = ground_levels_for(frame->scene);
+    gpu_buffer_write(uniforms, 0, &levels, sizeof levels);
+
+    selection selection = {.frame = frame, .shape = &atlas_cache(PYRAMID_GROUND)->shape};
+    int top_level = selection.shape->top_level;
+    for (int level = 0; level <= top_level; level++) {
+        selection.ranges_m[level] = level < top_level ? ground_range_m(&levels, level) : FLT_MAX;
+    }
+    for (int view = 0; view < VIEW_COUNT; view++) {
+        chosen[view].count = 0;
+    }
+    enum { TOP_PATCHES = TILE_SIDE / PATCH_CELLS };
+    for (int i = 0; i < TOP_PATCHES * TOP_PATCHES; i++) {
+        choose(&selection, (tile_key){top_level, i % TOP_PATCHES, i / TOP_PATCHES});
+    }
+    for (int view = 0; view < VIEW_COUNT; view++) {
+        gpu_buffer_write(patches, view * sizeof chosen[view].patches, chosen[view].patches,
+                         chosen[view].count * sizeof(ground_patch));
+    }
+}
+
+static void draw_depth(const frame *frame UNUSED, int view) {
+    bool is_camera = view == VIEW_CAMERA;
+    int count = chosen[view].count;
+    gpu_draw_indexed(is_camera ? camera_pipeline : cascade_pipeline, indices, 0, PATCH_INDICES, count,
+                     view * VIEW_MAX_PATCHES);
+    gpu_count(is_camera ? "triangles" : "shadowTriangles", count * (PATCH_INDICES / 3.0));
+    gpu_count("instances", is_camera ? count : 0);
+}
+
+const render_pass pass_ground = {.create = create, .prepare = prepare, .draw_depth = draw_depth};

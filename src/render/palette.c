@@ -1,0 +1,121 @@
+#include "render/palette.h"
+
+#include "kernels/run/block_codec.h"
+#include "render/pass.h"
+
+#include <stdlib.h>
+
+_Static_assert((int)LAYER_LIMIT == (int)MAX_LAYERS, "the shaders hold every layer");
+
+enum { BUDGET_BYTES = 96 << 20, MATERIAL_ANISOTROPY = 8 };
+
+static gpu_resource maps[MATERIAL_MAPS], uniforms;
+static int step_count, dropped_levels;
+static bool has_blocks;
+static int anisotropy;
+static vec3s lowland_albedo;
+
+int palette_step_count(void) {
+    return step_count;
+}
+
+static void create(const scene *scene) {
+    const manifest *world = scene->world;
+    // A software adapter would only decode the blocks itself.
+    has_blocks = gpu_has_block_compression() && !scene->is_software;
+    double bytes_a_texel = (has_blocks ? 1 : 4) * MATERIAL_MAPS * world->rules.layer_count * 4 / 3.0;
+    int side = world->material_side;
+    for (dropped_levels = 0; bytes_a_texel * side * side > BUDGET_BYTES; dropped_levels++) {
+        side /= 2;
+    }
+    anisotropy = scene->is_software ? 1 : MATERIAL_ANISOTROPY;
+    step_count = material_step_count(world) - dropped_levels;
+
+    gpu_texture_desc desc = {"material_colours",
+                             has_blocks ? "bc7-rgba-unorm-srgb" : "rgba8unorm-srgb",
+                             side,
+                             side,
+                             .layers = world->rules.layer_count,
+                             .levels = 1 + __builtin_ctz(side)};
+    maps[0] = gpu_texture_create(desc);
+    desc.name = "material_surfaces";
+    desc.format = has_blocks ? "bc7-rgba-unorm" : "rgba8unorm";
+    maps[1] = gpu_texture_create(desc);
+    uniforms = gpu_buffer_create("palette", sizeof(palette_uniforms), GPU_UNIFORM);
+}
+
+void palette_write(const manifest *world, int step, int layer, const uint8_t *contents) {
+    material_step about = material_step_of(world, step);
+    size_t largest = (size_t)world->material_side >> about.first_level;
+    uint8_t *decoded = has_blocks ? NULL : malloc(4 * largest * largest);
+    for (int level = about.first_level; level < about.first_level + about.level_count; level++) {
+        int side = world->material_side >> level;
+        for (int map = 0; map < MATERIAL_MAPS; map++) {
+            if (decoded) {
+                blocks_decode(KNOLL_FORMAT_BC7, contents, side, side, decoded);
+            }
+            gpu_texture_write(maps[map], level - dropped_levels, layer, (rect){0, 0, side, side},
+                              decoded ? decoded : contents);
+            contents += material_map_size(world, level);
+        }
+    }
+    free(decoded);
+}
+
+void palette_reveal(const manifest *world, int step) {
+    gpu_sampler_create(
+        (gpu_sampler_desc){"material_sampler", .repeat = true, .anisotropy = anisotropy,
+                           .finest_level = material_step_of(world, step).first_level - dropped_levels});
+}
+
+void palette_set_shares(const manifest *world, const float *shares) {
+    vec4s sum = {0};
+    for (int i = 0; i < world->rules.layer_count; i++) {
+        // Lowlands are green if anything is, and white only if everything is.
+        const manifest_layer *layer = &world->layers[i];
+        float weight = (shares[i] + 1e-4f) * (layer->role == ROLE_GRASS  ? 4
+                                              : layer->role == ROLE_SNOW ? 0.01f
+                                                                         : 1);
+        for (int channel = 0; channel < 3; channel++) {
+            sum.raw[channel] += weight * layer->mean_albedo[channel] * layer->tint[channel];
+        }
+        sum.w += weight;
+    }
+    lowland_albedo = glms_vec3_divs(glms_vec3(sum), sum.w);
+}
+
+static layer_uniforms uniforms_of(const manifest_layer *layer, world_point eye) {
+    world_point repeats = {eye.x / layer->size_m, eye.y / layer->size_m, eye.z / layer->size_m};
+    world_point whole = {floor(repeats.x), floor(repeats.y), floor(repeats.z)};
+    return (layer_uniforms){
+        .eye_repeat = {whole.x, whole.y, whole.z},
+        .eye_fraction = point_minus(repeats, whole),
+        .repeats_per_m = 1 / layer->size_m,
+        .tint = {{layer->tint[0], layer->tint[1], layer->tint[2]}},
+        .relief_m = layer->relief_m,
+        .mean_albedo = {{layer->mean_albedo[0], layer->mean_albedo[1], layer->mean_albedo[2]}},
+        .mean_height = layer->mean_height,
+        .mean_roughness = layer->mean_roughness,
+        .is_regular = layer->role == ROLE_PAVING,
+    };
+}
+
+static void prepare(const frame *frame) {
+    const manifest *world = frame->scene->world;
+    float sharpness = frame->scene->settings.sharpness;
+    palette_uniforms palette = {
+        .lowland_albedo = lowland_albedo,
+        .count = world->rules.layer_count,
+        .rock_layer = -1,
+        .triplanar_sharpness = sharpness > 0 ? sharpness : world->blend.triplanar_sharpness,
+        .height_blend = world->blend.height_blend,
+    };
+    for (int i = 0; i < palette.count; i++) {
+        palette.layers[i] = uniforms_of(&world->layers[i], frame->scene->eye);
+        // Later layers are painted over earlier ones, so the last rock is that of the cliffs.
+        palette.rock_layer = world->layers[i].role == ROLE_ROCK ? i : palette.rock_layer;
+    }
+    gpu_buffer_write(uniforms, 0, &palette, sizeof palette);
+}
+
+const render_pass pass_palette = {.create = create, .prepare = prepare};

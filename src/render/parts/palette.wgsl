@@ -1,0 +1,5 @@
+// The world's layers.
+#pragma once
+#include "render/uniforms.h"
+
+BOUND var<uniform> palette: palette_uniforms;

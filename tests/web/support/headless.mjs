@@ -1,0 +1,26 @@
+// The built client under Node, on Dawn.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { create, globals } from "webgpu";
+import { serveFolders } from "./static_server.mjs";
+
+export const buildFolder = resolve(process.env.KNOLL_BUILD ?? "build");
+const headless = await import(pathToFileURL(`${buildFolder}/web/headless.mjs`));
+export const { InputKind } = headless;
+
+// Without a graphics card, Chromium's own software driver stands in.
+const swiftShader = "/usr/lib/chromium/vk_swiftshader_icd.json";
+if (!existsSync("/dev/dri") && !existsSync("/dev/nvidiactl") && existsSync(swiftShader)) {
+  process.env.VK_DRIVER_FILES ??= swiftShader;
+}
+Object.assign(globalThis, globals);
+/** Dawn crashes if this is collected, and keeps Node running: end with process.exit. */
+export const gpu = create(["disable-dawn-features=timestamp_quantization"]);
+
+/** Opens a world folder. `options` are web/headless.ts's; the result also has its `server`. */
+export async function openWorld(folder, options) {
+  const server = await serveFolders({ "/": folder });
+  server.tamper = options.tamper ?? server.tamper;
+  return { ...(await headless.openHeadless({ gpu, worldUrl: server.url, ...options })), server };
+}

@@ -1,0 +1,37 @@
+// Copies from the GPU to script.
+import { blockOf } from "./resources";
+
+/** Call `copy` now, and the result once the copy has been submitted. */
+export function readBack(
+  device: GPUDevice,
+  size: number,
+  copy: (staging: GPUBuffer) => void,
+): () => Promise<ArrayBuffer> {
+  const staging = device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+  copy(staging);
+  return async () => {
+    await staging.mapAsync(GPUMapMode.READ);
+    const data = staging.getMappedRange().slice(0);
+    staging.destroy();
+    return data;
+  };
+}
+
+/** One layer of an uncompressed texture, in tight rows. */
+export async function readTexture(device: GPUDevice, texture: GPUTexture, layer = 0): Promise<Uint8Array> {
+  const { width, height } = texture;
+  const rowBytes = width * blockOf(texture.format).bytes;
+  const bytesPerRow = Math.ceil(rowBytes / 256) * 256;
+  const encoder = device.createCommandEncoder();
+  const read = readBack(device, bytesPerRow * height, (buffer) =>
+    encoder.copyTextureToBuffer({ texture, origin: [0, 0, layer] }, { buffer, bytesPerRow }, [width, height]),
+  );
+  device.queue.submit([encoder.finish()]);
+
+  const padded = new Uint8Array(await read());
+  const texels = new Uint8Array(rowBytes * height);
+  for (let y = 0; y < height; y++) {
+    texels.set(padded.subarray(y * bytesPerRow, y * bytesPerRow + rowBytes), y * rowBytes);
+  }
+  return texels;
+}

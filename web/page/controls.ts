@@ -1,0 +1,81 @@
+// Turns the mouse, the keyboard and fingers into the client's input.
+import type { Client } from "../client";
+import { InputKind } from "../input";
+
+const leftButton = 0;
+const rightButton = 2;
+/** A pinch to twice the spread zooms as far as this many notches of the wheel. */
+const notchesPerDoubling = 4;
+
+interface Point {
+  clientX: number;
+  clientY: number;
+}
+
+function listenToKeys(client: Client): void {
+  const held = new Set<string>();
+  const release = (key: string) => held.delete(key) && client.input({ kind: InputKind.KeyUp, key });
+  addEventListener("keydown", (event) => {
+    const isTyping = event.target instanceof HTMLElement && event.target.matches("select, textarea, input");
+    const isSliding = event.target instanceof HTMLInputElement && event.target.type === "range";
+    if (isTyping && !(isSliding && /^(Key|Shift)/.test(event.code))) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    held.add(event.code);
+    if (client.input({ kind: InputKind.KeyDown, key: event.code })) event.preventDefault();
+  });
+  addEventListener("keyup", (event) => release(event.code));
+  addEventListener("blur", () => held.forEach(release));
+}
+
+export function listenToControls(client: Client, canvas: HTMLCanvasElement): void {
+  const send = (kind: InputKind, code: number, { clientX, clientY }: Point) => {
+    const box = canvas.getBoundingClientRect();
+    client.input({
+      kind,
+      code,
+      across: (clientX - box.left) / box.width,
+      down: (clientY - box.top) / box.height,
+    });
+  };
+
+  // Several fingers act as one pointer between them, which is pressed anew as their number changes.
+  const pressed = new Map<number, Point>();
+  let button = leftButton;
+  const middle = (): Point => ({
+    clientX: [...pressed.values()].reduce((sum, point) => sum + point.clientX, 0) / pressed.size,
+    clientY: [...pressed.values()].reduce((sum, point) => sum + point.clientY, 0) / pressed.size,
+  });
+  const spread = () => {
+    const [a, b] = pressed.values();
+    return a && b ? Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) + 1 : 1;
+  };
+  const regrip = (event: PointerEvent, change: () => void) => {
+    if (pressed.size) send(InputKind.Release, button, middle());
+    change();
+    button = pressed.size > 1 ? rightButton : event.pointerType === "touch" ? leftButton : event.button;
+    if (pressed.size) send(InputKind.Press, button, middle());
+  };
+
+  canvas.addEventListener("pointerdown", (event) => {
+    canvas.setPointerCapture(event.pointerId);
+    regrip(event, () => pressed.set(event.pointerId, event));
+  });
+  for (const type of ["pointerup", "pointercancel"] as const) {
+    canvas.addEventListener(type, (event) => regrip(event, () => pressed.delete(event.pointerId)));
+  }
+  canvas.addEventListener("pointermove", (event) => {
+    if (!pressed.has(event.pointerId)) return send(InputKind.Move, 0, event);
+    const earlierSpread = spread();
+    pressed.set(event.pointerId, event);
+    send(InputKind.Move, 0, middle());
+    const notches = notchesPerDoubling * Math.log2(spread() / earlierSpread);
+    if (notches) send(InputKind.Zoom, Math.round(100 * notches), middle());
+  });
+  canvas.addEventListener("wheel", (event) => {
+    event.preventDefault();
+    const perNotch = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 100 : 3;
+    send(InputKind.Zoom, Math.round((-100 * event.deltaY) / perNotch), event);
+  });
+  canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+  listenToKeys(client);
+}
