@@ -15,7 +15,7 @@ typedef struct race {
     double seconds;
 } race;
 
-static bool discard(job *, const baked_world *, shard_id, const uint8_t *const *) {
+static bool discard(job *, const baked_world *, shard_id, region_blocks) {
     return true;
 }
 

@@ -167,14 +167,10 @@ static bool write_set(const shard_work *work, tile_set set) {
         encode_masks(work, source, set == TILES_MASKS ? PLANE_SLOPE : PLANE_OCCLUSION, format);
     }
 
-    size_t map_size = blocks_size(format, source.width, source.height);
-    int map_count = tile_maps(&writer->world->manifest, set);
-    const uint8_t *maps[WEIGHT_MAPS(MAX_LAYERS)];
-    for (int map = 0; map < map_count; map++) {
-        maps[map] = (const uint8_t *)work->buffers->blocks.host + map * map_size;
-    }
-    return compute_download(work->queue, work->buffers->blocks, map_count * map_size) &&
-           shard_write_blocks(writer->job, writer->world, shard, maps);
+    compute_buffer blocks = work->buffers->blocks;
+    size_t size = tile_maps(&writer->world->manifest, set) * blocks_size(format, source.width, source.height);
+    return compute_download(work->queue, blocks, size) &&
+           shard_write_blocks(writer->job, writer->world, shard, (region_blocks){work->region, blocks.host});
 }
 
 static bool write_shard(void *context, int index, int worker) {
@@ -257,7 +253,7 @@ bool ground_pyramid_write(job *job, compute_device *device, const plan *plan, co
 }
 
 double ground_core_seconds(const plan *plan, const draft *draft) {
-    const double seconds_a_block_map_texel = 4e-9;
+    const double seconds_a_block_map_texel = 10e-9;
     const manifest *manifest = &draft->world.manifest;
     double texels = (double)manifest->texels.width * manifest->texels.height * 4 / 3;
     return nothing_to_do(draft)

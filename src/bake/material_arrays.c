@@ -6,10 +6,12 @@
 #include "formats/world_maps.h"
 
 #include <string.h>
+#include <strings.h>
 
 typedef struct arrays {
     job *job;
     baked_world *world;
+    staging *beside;
     // Layers that share a material share its slot, so that the work is done once.
     int slot_count, slot_of_layer[MAX_LAYERS];
     material packed[MAX_LAYERS];
@@ -38,8 +40,14 @@ static bool encode_map(arrays *arrays, material_array map) {
                texture_layer_size(&plain, 0));
     }
     block_encoding encoding = {.format = KNOLL_FORMAT_BC7, .quality = KNOLL_QUALITY_DEFAULT};
-    return texture_fill_mips(arrays->job, &plain, 0) &&
-           texture_encode(arrays->job, &plain, encoding, &arrays->encoded[map]);
+    // Starting OpenCL once more would take longer than this work, so it is left to "auto".
+    const char **device = &arrays->job->run.device;
+    const char *chosen = *device;
+    *device = chosen && strncasecmp(chosen, "cpu", strlen("cpu")) == 0 ? chosen : NULL;
+    bool encoded = texture_fill_mips(arrays->job, &plain, 0) &&
+                   texture_encode(arrays->job, &plain, encoding, &arrays->encoded[map]);
+    *device = chosen;
+    return encoded;
 }
 
 typedef struct step_work {
@@ -59,10 +67,9 @@ static void fill_layer(void *context, int layer, uint8_t *contents) {
     }
 }
 
-static bool write_step(void *context, int index, int) {
-    const arrays *arrays = context;
+static bool write_step(const arrays *arrays, int step) {
     const manifest *manifest = &arrays->world->manifest;
-    step_work work = {arrays, material_step_of(manifest, material_step_count(manifest) - 1 - index)};
+    step_work work = {arrays, material_step_of(manifest, step)};
     path name = path_format("%s/%s", arrays->world->folder.text, work.step.file);
     shard_contents contents = {(1u << manifest->rules.layer_count) - 1, work.step.layer_size, fill_layer,
                                &work};
@@ -101,11 +108,18 @@ static void set_means(manifest_layer *layer, const float albedo[3], float height
     layer->mean_roughness = roughness;
 }
 
-static bool write_contact_sheet(const arrays *arrays, staging *beside) {
+static bool write_contact_sheet(const arrays *arrays) {
     ON_EXIT(image_free) image sheet = {0};
-    path name = staging_path(beside, PICTURES_FOLDER "/materials.png");
+    path name = staging_path(arrays->beside, PICTURES_FOLDER "/materials.png");
     return materials_contact_sheet(arrays->job, arrays->packed, arrays->slot_count, &sheet) &&
            image_write_png(arrays->job, name.text, &sheet);
+}
+
+// The slowest first: the picture, and then the steps from the largest.
+static bool write_file(void *context, int index, int) {
+    const arrays *arrays = context;
+    return index == 0 ? write_contact_sheet(arrays)
+                      : write_step(arrays, material_step_count(&arrays->world->manifest) - index);
 }
 
 bool material_arrays_write(job *job, const plan *plan, draft *draft) {
@@ -119,7 +133,7 @@ bool material_arrays_write(job *job, const plan *plan, draft *draft) {
         return true;
     }
 
-    ON_EXIT(arrays_free) arrays arrays = {.job = job, .world = &draft->world};
+    ON_EXIT(arrays_free) arrays arrays = {.job = job, .world = &draft->world, .beside = &draft->beside};
     if (!pack_layers(&arrays, plan->materials, count)) {
         return false;
     }
@@ -127,7 +141,6 @@ bool material_arrays_write(job *job, const plan *plan, draft *draft) {
         const material *packed = &arrays.packed[arrays.slot_of_layer[layer]];
         set_means(&manifest->layers[layer], packed->mean_albedo, packed->mean_height, packed->mean_roughness);
     }
-    return write_contact_sheet(&arrays, &draft->beside) && encode_map(&arrays, ARRAY_COLOUR) &&
-           encode_map(&arrays, ARRAY_SURFACE) &&
-           parallel_for(job, material_step_count(manifest), write_step, &arrays);
+    return encode_map(&arrays, ARRAY_COLOUR) && encode_map(&arrays, ARRAY_SURFACE) &&
+           parallel_for(job, 1 + material_step_count(manifest), write_file, &arrays);
 }

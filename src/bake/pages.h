@@ -5,8 +5,9 @@
 #include "bake/shards.h"
 #include "bake/site.h"
 
-// Takes the blocks of a shard's region, a map for the colour and one for the surface.
-typedef bool page_sink(job *job, const baked_world *world, shard_id shard, const uint8_t *const *maps);
+// As shard_write_blocks.
+
+typedef bool page_sink(job *job, const baked_world *world, shard_id shard, region_blocks blocks);
 
 // Composes and compresses the shards of a level that the world lacks.
 bool pages_compose_level(job *job, compute_device *device, const site *site, const baked_world *world,

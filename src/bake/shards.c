@@ -133,21 +133,21 @@ rect shard_region(const manifest *manifest, shard_id shard) {
     grid_size size = level_size(manifest, shard.set, shard.level);
     int left = MAX(shard.area.x - TILE_BORDER, 0);
     int top = MAX(shard.area.y - TILE_BORDER, 0);
-    int right = MIN(shard.area.x + SHARD_SIDE + TILE_BORDER, ROUND_UP(size.width, BLOCK_SIDE));
-    int bottom = MIN(shard.area.y + SHARD_SIDE + TILE_BORDER, ROUND_UP(size.height, BLOCK_SIDE));
+    int right = MIN(shard.area.x + shard.area.width + TILE_BORDER, ROUND_UP(size.width, BLOCK_SIDE));
+    int bottom = MIN(shard.area.y + shard.area.height + TILE_BORDER, ROUND_UP(size.height, BLOCK_SIDE));
     return (rect){left, top, right - left, bottom - top};
 }
 
-typedef struct region_blocks {
+typedef struct tile_cutter {
     shard_id shard;
-    rect region;
     int map_count;
-    const uint8_t *const *maps;
-} region_blocks;
+    region_blocks from;
+} tile_cutter;
 
 static void cut_tile(void *context, int entry, uint8_t *contents) {
-    const region_blocks *from = context;
-    tile_id tile = shard_tile(from->shard, entry);
+    const tile_cutter *cutter = context;
+    const region_blocks *from = &cutter->from;
+    tile_id tile = shard_tile(cutter->shard, entry);
     size_t block_bytes = (size_t)tile_block_bytes(tile.set);
     int side = (tile_side(tile.set) + 2 * TILE_BORDER) / BLOCK_SIDE;
     int left = (tile.x * tile_side(tile.set) - TILE_BORDER - from->region.x) / BLOCK_SIDE;
@@ -157,9 +157,9 @@ static void cut_tile(void *context, int entry, uint8_t *contents) {
     int first = MAX(-left, 0);
     int end = MIN(columns - left, side);
 
-    for (int row = 0; row < side * from->map_count; row++, contents += side * block_bytes) {
-        const uint8_t *blocks =
-            from->maps[row / side] + CLAMP(top + row % side, 0, rows - 1) * columns * block_bytes;
+    for (int row = 0; row < side * cutter->map_count; row++, contents += side * block_bytes) {
+        int source_row = row / side * rows + CLAMP(top + row % side, 0, rows - 1);
+        const uint8_t *blocks = from->blocks + source_row * columns * block_bytes;
         memcpy(contents + first * block_bytes, blocks + (left + first) * block_bytes,
                (end - first) * block_bytes);
         memcpy(contents, blocks + (left + first) * block_bytes, block_bytes);
@@ -169,10 +169,10 @@ static void cut_tile(void *context, int entry, uint8_t *contents) {
     }
 }
 
-bool shard_write_blocks(job *job, const baked_world *world, shard_id shard, const uint8_t *const *maps) {
+bool shard_write_blocks(job *job, const baked_world *world, shard_id shard, region_blocks blocks) {
     const manifest *manifest = &world->manifest;
-    region_blocks blocks = {shard, shard_region(manifest, shard), tile_maps(manifest, shard.set), maps};
+    tile_cutter cutter = {shard, tile_maps(manifest, shard.set), blocks};
     path name = shard_path(world, shard);
-    shard_contents contents = {shard_entries(shard), tile_size(manifest, shard.set), cut_tile, &blocks};
+    shard_contents contents = {shard_entries(shard), tile_size(manifest, shard.set), cut_tile, &cutter};
     return shard_write(job, name.text, &contents);
 }

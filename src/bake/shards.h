@@ -40,6 +40,7 @@ uint32_t shard_entries(shard_id shard);
 tile_id shard_tile(shard_id shard, int entry);
 
 // The texels whose blocks a shard needs: its own and its border, as far as the world's blocks go.
+// The area may also be that of several shards.
 rect shard_region(const manifest *manifest, shard_id shard);
 
 // The widest region, padded for kernels.
@@ -54,5 +55,11 @@ static inline int region_piece_side(const compute_device *device) {
     return compute_is_gpu(device) ? REGION_SIDE : REGION_SIDE / 3;
 }
 
-// `maps` has the blocks of the region in reading order, for each of tile_maps.
-bool shard_write_blocks(job *job, const baked_world *world, shard_id shard, const uint8_t *const *maps);
+// The blocks of a region in reading order, for each of tile_maps in turn.
+typedef struct region_blocks {
+    rect region;
+    const uint8_t *blocks;
+} region_blocks;
+
+// The region must include the shard's own.
+bool shard_write_blocks(job *job, const baked_world *world, shard_id shard, region_blocks blocks);
