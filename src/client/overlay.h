@@ -3,12 +3,7 @@
 #pragma once
 
 #include "render/scene.h"
-
-// Point (column, row) lies at (x_m + column * step_x_m, z_m + row * step_z_m). Values are in packed rows.
-typedef struct sample_grid {
-    double x_m, z_m, step_x_m, step_z_m;
-    int columns, rows;
-} sample_grid;
+#include "retexture/source.h"
 
 // Any function may be NULL.
 typedef struct ground_overlay {

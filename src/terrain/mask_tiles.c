@@ -2,7 +2,6 @@
 
 #include "base/machine.h"
 #include "kernels/interpolate.h"
-#include "terrain/sea.h"
 #include "terrain/stencils.h"
 
 #include <math.h>
@@ -192,13 +191,6 @@ static void fit_stencil(mask_tiles *tiles, pass *pass) {
     }
 }
 
-// From the exponent and a parabola, which is near enough and, unlike libm, the same everywhere.
-static float rough_log2(double value) {
-    int exponent = 0;
-    double above_one = 2.0 * frexp(value, &exponent) - 1.0;
-    return (float)(exponent - 1 + above_one * (4.0 - above_one) / 3.0);
-}
-
 mask_tiles *mask_tiles_create(job *job, compute_device *device, const mask_tiles_desc *desc) {
     const survey *survey = desc->survey;
     if (desc->side < 1 || desc->side > MASK_TILE_MAX_SIDE || (desc->wanted & ~survey->wanted)) {
@@ -212,16 +204,9 @@ mask_tiles *mask_tiles_create(job *job, compute_device *device, const mask_tiles
     }
     tiles->device = device;
     tiles->side = ROUND_UP(desc->side, KERNEL_ROW_MULTIPLE);
-    tiles->finish = (finish_masks_params){
-        .stride = tiles->side,
-        .plane = tiles->side * (tiles->side + 1), // the extra row keeps planes in different cache sets
-        .wanted = masks_needed_for(desc->wanted),
-        .cavity_radius_m = (float)survey->settings.cavity_radius_m,
-        .gully_log2_area = rough_log2(survey->settings.gully_area_m2),
-        .has_sea = survey->settings.has_sea,
-        .sea_level_m = (float)survey->settings.sea_level_m,
-        .no_shore_m = SEA_FAR_M,
-    };
+    // The extra row keeps planes in different cache sets.
+    tiles->finish = masks_finish(&survey->settings, masks_needed_for(desc->wanted), tiles->side,
+                                 tiles->side * (tiles->side + 1));
     list_passes(tiles, desc);
     share_reads(tiles);
     for (int i = 0; i < tiles->pass_count; i++) {

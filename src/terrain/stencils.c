@@ -1,6 +1,8 @@
 // Only exactly rounded arithmetic is used here, so that every platform gets the same stencils.
 #include "terrain/stencils.h"
 
+#include "terrain/sea.h"
+
 #include <math.h>
 
 // A tap's weight is `along_x` times one factor plus `along_z` times another.
@@ -113,4 +115,25 @@ horizon_params horizon_stencil(const pyramid_level *level, double radius_m, sten
                                              .share = (float)(sector_size(level, line) / compass)};
     }
     return stencil;
+}
+
+// From the exponent and a parabola, which is near enough and, unlike libm, the same everywhere.
+static float rough_log2(double value) {
+    int exponent = 0;
+    double above_one = 2.0 * frexp(value, &exponent) - 1.0;
+    return (float)(exponent - 1 + above_one * (4.0 - above_one) / 3.0);
+}
+
+finish_masks_params masks_finish(const knoll_mask_settings *settings, uint32_t wanted, int stride,
+                                 int plane) {
+    return (finish_masks_params){
+        .stride = stride,
+        .plane = plane,
+        .wanted = wanted,
+        .cavity_radius_m = (float)settings->cavity_radius_m,
+        .gully_log2_area = rough_log2(settings->gully_area_m2),
+        .has_sea = settings->has_sea,
+        .sea_level_m = (float)settings->sea_level_m,
+        .no_shore_m = SEA_FAR_M,
+    };
 }

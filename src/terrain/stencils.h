@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/relief.h"
+#include "knoll/masks.h"
 #include "terrain/pyramid.h"
 
 curvature_params curvature_stencil(const pyramid_level *level, double radius_m, stencil_layout layout);
@@ -10,3 +11,6 @@ horizon_params horizon_stencil(const pyramid_level *level, double radius_m, sten
 
 // The apron that horizon_stencil needs.
 int horizon_apron(const pyramid_level *level, double radius_m);
+
+// What turns the stencils' measures into masks. `settings` must be fitted.
+finish_masks_params masks_finish(const knoll_mask_settings *settings, uint32_t wanted, int stride, int plane);
