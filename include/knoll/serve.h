@@ -7,10 +7,19 @@ typedef struct knoll_serve_desc {
     const char *world; // the folder that a bake wrote
     int port;          // 0: any free one; KNOLL_PORT_USUAL: 8080, or any free one if that is taken
 
-    knoll_run_desc run; // its memory limit and notes apply
+    // By default only this machine is served, and whoever is on it is an admin. To serve others, give
+// the https URL that they will use, and TLS or a proxy that provides it. Everyone then needs a link.
+const char *address; // to listen on; NULL: 127.0.0.1
+const char *url;
+const char *certificate, *key; // PEM files
+bool is_behind_proxy;
+
+knoll_run_desc run; // its memory limit and notes apply
 } knoll_serve_desc;
 
 enum { KNOLL_PORT_USUAL = -1 };
+
+typedef enum knoll_role { KNOLL_ROLE_VIEW, KNOLL_ROLE_EDIT, KNOLL_ROLE_ADMIN } knoll_role;
 
 typedef struct knoll_server knoll_server;
 
@@ -22,6 +31,11 @@ KNOLL_API knoll_server *knoll_server_open(const knoll_serve_desc *desc, knoll_er
 
 // Where to point a browser. It lasts as long as the server.
 KNOLL_API const char *knoll_server_url(const knoll_server *server);
+
+KNOLL_API int knoll_server_port(const knoll_server *server);
+
+// The link that anyone may be given for a role, as of opening. NULL if it is revoked, or none is needed.
+KNOLL_API const char *knoll_server_link(const knoll_server *server, knoll_role role);
 
 // Serves on the calling thread until knoll_server_stop.
 KNOLL_API void knoll_server_run(knoll_server *server);

@@ -9,6 +9,8 @@ enum { EXIT_USAGE = 2 };
     X(init, "write a commented recipe that fits a terrain") \
     X(bake, "turn a heightmap or a recipe into a world") \
     X(serve, "show a world in the browser") \
+    X(edit, "script a served world") \
+    X(backup, "copy a world's edits, also while it is served") \
     X(export, "write a world out for an engine") \
     X(masks, "write slope, flow and other masks as GeoTIFFs") \
     X(compress, "compress an image for GPUs") \

@@ -3,27 +3,36 @@
 
 #include "base/files.h"
 #include "knoll/serve.h"
+#include "server/hosting.h"
 
 #include <libwebsockets.h>
 #include <uv.h>
 
 enum {
     MAX_CONNECTIONS = 4000,
+ MAX_HOST_BYTES = 256,
+ URL_BYTES = 512,
     WRITE_PIECE_BYTES = 128 << 10, // the most that one connection writes before the next has a turn
 };
 
 struct knoll_server {
     job job;
     path world; // absolute, with links resolved
-    char url[512];
+    char url[URL_BYTES];
+ hosting hosting;
+
+// Where links are needed; otherwise empty.
+ char public_host[MAX_HOST_BYTES];
+ char cookie_name[32];
+ char links[ACCESS_ROLES][URL_BYTES];
 
     uv_loop_t loop;
     uv_async_t stop_request;
     uv_poll_t arrivals;
     uv_timer_t listen_again;
-    int listener;
+    int listener, port;
     int connections;
-    struct lws_protocols protocols[2]; // ends with zeros
+    struct lws_protocols protocols[3]; // ends with zeros
     struct lws_context *context;
     struct lws_vhost *vhost;
 
@@ -41,3 +50,10 @@ void listener_close(knoll_server *server);
 
 // http.c
 extern const struct lws_protocols http_protocol;
+
+// socket.c
+extern const struct lws_protocols socket_protocol;
+void socket_wake(void *connection);
+
+// metrics.c
+size_t metrics_format(knoll_server *server, char *text, size_t capacity);

@@ -29,24 +29,24 @@ uint64_t checkpoint_take(ledger *ledger, const char *name) {
 }
 
 // These deeds are in no journal, so they are settled at once.
-static uint64_t carry_out(ledger *ledger, deed *deed, const char *checkpoint_name) {
-    uint64_t before = checkpoint_take(ledger, checkpoint_name);
+static void carry_out(ledger *ledger, deed *deed, const char *checkpoint_name) {
+    checkpoint_take(ledger, checkpoint_name);
     replay_with(ledger, deed, true);
-    return ledger_settle(ledger) ? before : 0;
+    ledger_settle(ledger);
 }
 
-uint64_t checkpoint_restore(ledger *ledger, const checkpoint *checkpoint, rect nodes) {
+void checkpoint_restore(ledger *ledger, const checkpoint *checkpoint, rect nodes) {
     deed restore = {.kind = DEED_RESTORE,
                     .sequence = ledger->sequence + 1,
                     .time_ms = ledger->time_ms,
                     .rewrote_from = ledger->sequence + 1,
                     .rebuilt = area_in_squares(nodes, CHUNK_SIDE),
                     .restore = {checkpoint->sequence, nodes}};
-    return carry_out(ledger, &restore, "before-restore");
+    carry_out(ledger, &restore, "before-restore");
 }
 
-// Widens the revert to the deeds of one log that it takes back, and adds them to `taken`.
-static void survey_log(ledger *ledger, uint64_t epoch, const rect *columns, deed *revert, key_table *taken) {
+// Widens the revert to the deeds of one log that it takes back.
+static void survey_log(ledger *ledger, uint64_t epoch, const rect *columns, deed *revert) {
     ON_EXIT(deed_list_free) deed_list deeds = {0};
     bool gathered = history_gather(&ledger->history, epoch, columns, &deeds);
     for (size_t i = 0; gathered && i < deeds.count; i++) {
@@ -59,12 +59,12 @@ static void survey_log(ledger *ledger, uint64_t epoch, const rect *columns, deed
             revert->rebuilt = area_around_both(revert->rebuilt, touched);
             revert->rewrote_from =
                 MIN(revert->rewrote_from, deed.rewrote_from ? deed.rewrote_from : deed.sequence);
-            key_table_add(ledger->job, taken, deed.sequence);
+            
         }
     }
 }
 
-uint64_t revert_person(ledger *ledger, uint64_t person, int64_t since_ms, uint64_t *deed_count) {
+bool revert_person(ledger *ledger, uint64_t person, int64_t since_ms) {
     deed revert = {.kind = DEED_REVERT,
                    .sequence = ledger->sequence + 1,
                    .time_ms = ledger->time_ms,
@@ -72,12 +72,14 @@ uint64_t revert_person(ledger *ledger, uint64_t person, int64_t since_ms, uint64
                    .rewrote_from = ledger->sequence + 1,
                    .revert_since_ms = since_ms};
     uint64_t epoch = MAX(history_epoch_before_time(&ledger->history, since_ms), ledger->header.rebased_at);
-    ON_EXIT(key_table_free) key_table taken = {0};
-    survey_log(ledger, epoch, NULL, &revert, &taken);
+    survey_log(ledger, epoch, NULL, &revert);
     rect world = area_in_squares(ledger->land.grid.nodes, CHUNK_SIDE);
     for (rect region = {0}; area_next_piece(world, REGION_SIDE, &region);) {
-        survey_log(ledger, epoch, &region, &revert, &taken);
+        survey_log(ledger, epoch, &region, &revert);
     }
-    *deed_count = taken.count;
-    return carry_out(ledger, &revert, "before-revert");
+    if (revert.rewrote_from == revert.sequence) {
+ return false;
+ }
+ carry_out(ledger, &revert, "before-revert");
+ return true;
 }

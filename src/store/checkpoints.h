@@ -17,6 +17,6 @@ uint64_t checkpoint_take(ledger *ledger, const char *name);
 // The last checkpoint whose number is at most this.
 bool checkpoint_find(ledger *ledger, uint64_t number, checkpoint *found);
 
-// Each first takes a checkpoint, by which it can be taken back in turn, and returns its number.
-uint64_t checkpoint_restore(ledger *ledger, const checkpoint *checkpoint, rect nodes);
-uint64_t revert_person(ledger *ledger, uint64_t person, int64_t since_ms, uint64_t *deed_count);
+// Each first takes a checkpoint, by which it can be taken back in turn.
+void checkpoint_restore(ledger *ledger, const checkpoint *checkpoint, rect nodes);
+bool revert_person(ledger *ledger, uint64_t person, int64_t since_ms); // false if there is nothing to revert

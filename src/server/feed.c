@@ -1,0 +1,321 @@
+// Who is told what: edits and items under each watch, coarse chunks of the rest, and the visitors.
+#include "base/memory.h"
+#include "server/room_parts.h"
+
+enum {
+    VISITORS_EVERY_MS = 66,
+    FAR_EVERY_MS = 500,
+    // Coarse chunks a turn: for the whole room, and the bounds on each session's share.
+    ALL_FAR_CHUNKS = 20000,
+    LEAST_FAR_CHUNKS = 32,
+    MOST_FAR_CHUNKS = 2000,
+    OWED_BYTES_A_FRAME = 1 << 20,
+    ENTRIES_A_WORK_UNIT = 64,
+    WORK_AN_OWED_ITEM = 8,
+};
+
+static wire *begin_message(room *room, server_tag tag) {
+    room->message.at = 0;
+    wire_put_tag(&room->message, tag);
+    return &room->message;
+}
+
+static void deliver(session *session) {
+    wire_append(&session->outbox, session->room->message.data, session->room->message.at);
+}
+
+static bool is_listening(const session *session) {
+    return session->is_welcome && !session->is_over;
+}
+
+static void write_item(room *room, item_key key) {
+    void *item = (void *)land_item(&room->ledger->land, key);
+    wire *message = begin_message(room, SERVER_ITEM);
+    if (item) {
+        wire_key(message, &key);
+        wire_item(message, key_kind(key), item);
+    }
+}
+
+// ---- Items that a session is owed. They are sent as they are when their turn comes, so that edits which
+// the client has meanwhile applied to a chunk it lacked do no harm.
+
+static void owe(session *session, item_key key) {
+    job *job = session->room->job;
+    if (!key_table_find(&session->owed_set, key) && RESERVE(job, session->owed, session->owed_count + 1) &&
+        key_table_add(job, &session->owed_set, key)) {
+        session->owed[session->owed_count++] = key;
+        session->room->ledger->work += WORK_AN_OWED_ITEM;
+    }
+}
+
+static void forget_owed(session *session) {
+    key_table_free(&session->owed_set);
+    memory_free(session->owed);
+    session->owed = NULL;
+    session->owed_count = session->owed_sent = 0;
+}
+
+void feed_forget(session *session) {
+    forget_owed(session);
+    session->watch = (watch){0};
+}
+
+void feed_owed(session *session) {
+    room *room = session->room;
+    const land *land = &room->ledger->land;
+    while (session->owed_sent < session->owed_count && session->outbox.at < OWED_BYTES_A_FRAME && job_ok(room->job)) {
+        item_key key = session->owed[session->owed_sent++];
+        key_table_remove(&session->owed_set, key);
+        if (watch_keeps(&session->watch, &land->grid, key, key_kind(key) == ITEM_PROP ? land_item(land, key) : NULL)) {
+            write_item(room, key);
+            deliver(session);
+            ledger_tidy(room->ledger);
+        }
+    }
+    if (session->owed_sent < session->owed_count) {
+        return;
+    }
+    forget_owed(session);
+    if (session->owes_synced) {
+        wire_put_tag(&session->outbox, SERVER_SYNCED);
+        session->owes_synced = false;
+    }
+}
+
+// ---- Changes
+
+static void ground_edited(void *user, edit *edit, rect columns) {
+    room *room = user;
+    wire_surveyed_edit(begin_message(room, SERVER_EDIT), edit);
+    for (size_t i = 0; i < room->session_count; i++) {
+        if (watch_meets(&room->sessions[i]->watch, columns)) {
+            deliver(room->sessions[i]);
+        }
+    }
+    due_by(&room->far_at_ms, room->now_ms + FAR_EVERY_MS);
+}
+
+static void far_changed(room *room, item_key key) {
+    key_slot *place = key_table_add(room->job, &room->far_places, key);
+    if (place && !place->value && RESERVE(room->job, room->far, room->far_count + 1)) {
+        place->value = (void *)++room->far_count;
+    }
+    if (place && place->value) {
+        room->far[(size_t)place->value - 1] = (far_column){key, ++room->far_changes};
+    }
+}
+
+static rect prop_column(const room *room, const prop *prop) {
+    return prop && prop->model[0] ? land_column_at(&room->ledger->land.grid, prop->pose.at) : (rect){0};
+}
+
+static void prop_changed(room *room, item_key key, const prop *before) {
+    rect from = prop_column(room, before);
+    rect to = prop_column(room, land_item(&room->ledger->land, key));
+    write_item(room, key);
+    for (size_t i = 0; i < room->session_count; i++) {
+        if (watch_meets(&room->sessions[i]->watch, to) || watch_meets(&room->sessions[i]->watch, from)) {
+            deliver(room->sessions[i]);
+        }
+    }
+}
+
+static void item_changed(void *user, item_key key, const void *before) {
+    room *room = user;
+    if (key_kind(key) == ITEM_PROP) {
+        prop_changed(room, key, before);
+        return;
+    }
+    due_by(&room->far_at_ms, room->now_ms + FAR_EVERY_MS);
+    if (key_kind(key) == ITEM_COARSE) {
+        far_changed(room, key);
+        return;
+    }
+    for (size_t i = 0; i < room->session_count; i++) {
+        session *session = room->sessions[i];
+        if (session->has_watched && !session->is_over &&
+            watch_keeps(&session->watch, &room->ledger->land.grid, key, NULL)) {
+            owe(session, key);
+        }
+    }
+}
+
+void feed_attach(room *room) {
+    const shelf *shelf = &room->ledger->shelf;
+    ledger_summarise(room->ledger);
+    for (uint32_t i = 0; i < shelf->count; i++) {
+        if (key_kind(shelf->entries[i].key) == ITEM_COARSE) {
+            far_changed(room, shelf->entries[i].key);
+        }
+    }
+    room->ledger->observer = (ledger_observer){ground_edited, item_changed, room};
+}
+
+void feed_free(room *room) {
+    key_table_free(&room->far_places);
+    memory_free(room->far);
+    room->far = NULL;
+    room->far_count = 0;
+}
+
+// ---- Far ground
+
+// True once the session has every change.
+static bool sweep_far(session *session, size_t budget) {
+    room *room = session->room;
+    if (session->far_at == 0) {
+        session->far_sweeping = room->far_changes;
+    }
+    for (; session->far_at < room->far_count && budget > 0; session->far_at++) {
+        const far_column *column = &room->far[session->far_at];
+        if (column->change > session->far_swept) {
+            write_item(room, column->key);
+            deliver(session);
+            budget--;
+        }
+    }
+    if (session->far_at == room->far_count) {
+        session->far_at = 0;
+        session->far_swept = session->far_sweeping;
+    }
+    return session->far_swept == room->far_changes;
+}
+
+void feed_far(room *room) {
+    ledger_summarise(room->ledger);
+    room->far_at_ms = NEVER;
+    size_t budget = CLAMP(ALL_FAR_CHUNKS / MAX(room->session_count, 1), LEAST_FAR_CHUNKS, MOST_FAR_CHUNKS);
+    for (size_t i = 0; i < room->session_count; i++) {
+        session *session = room->sessions[i];
+        if (session->watch.wants_far && session->far_swept < room->far_changes &&
+            (session->outbox.at >= OWED_BYTES_A_FRAME || !sweep_far(session, budget))) {
+            room->far_at_ms = room->now_ms + FAR_EVERY_MS;
+        }
+    }
+}
+
+// ---- Visitors
+
+
+
+static bool sees(const watch *watch, const room *room, const presence *presence) {
+    const land_grid *grid = &room->ledger->land.grid;
+    return watch_meets(watch, land_column_at(grid, presence->eye)) ||
+           (presence->brush_radius_mm && watch_meets(watch, land_column_at(grid, presence->brush)));
+}
+
+void feed_visitor_changed(session *session) {
+    session->has_moved = session->is_visible;
+    due_by(&session->room->visitors_at_ms, session->room->now_ms + VISITORS_EVERY_MS);
+}
+
+static void tell_of_visitor(room *room, session *mover) {
+    const land_grid *grid = &room->ledger->land.grid;
+    const presence *now = &mover->visitor.presence;
+    // Those who saw where it was must hear that it has gone.
+    rect places[] = {land_column_at(grid, now->eye), land_column_at(grid, now->brush),
+                     land_column_at(grid, mover->shown.eye), land_column_at(grid, mover->shown.brush)};
+    wire_visitor(begin_message(room, SERVER_VISITOR), &mover->visitor);
+    for (size_t i = 0; i < room->session_count; i++) {
+        session *session = room->sessions[i];
+        bool is_told = mover->is_news && session->watch.wants_far;
+        for (int place = 0; place < COUNT_OF(places) && !is_told; place++) {
+            is_told = watch_meets(&session->watch, places[place]);
+        }
+        if (is_told && session != mover) {
+            deliver(session);
+        }
+    }
+    mover->shown = *now;
+    mover->has_moved = mover->is_news = false;
+}
+
+void feed_visitors(room *room) {
+    for (size_t i = 0; i < room->session_count; i++) {
+        if (room->sessions[i]->has_moved) {
+            tell_of_visitor(room, room->sessions[i]);
+        }
+    }
+}
+
+void feed_departure(session *leaver) {
+    room *room = leaver->room;
+    if (!leaver->is_visible) {
+        return;
+    }
+    leaver->is_visible = leaver->has_moved = false;
+    wire_u64(begin_message(room, SERVER_LEFT), &leaver->visitor.id);
+    for (size_t i = 0; i < room->session_count; i++) {
+        if (is_listening(room->sessions[i])) {
+            deliver(room->sessions[i]);
+        }
+    }
+}
+
+// ---- Watching
+
+typedef struct watch_change {
+    session *session;
+    watch before;
+    size_t entries_seen;
+} watch_change;
+
+static void owe_if_new(void *user, const shelf_entry *entry) {
+    watch_change *change = user;
+    session *session = change->session;
+    const land_grid *grid = &session->room->ledger->land.grid;
+    change->entries_seen++;
+    if (key_kind(entry->key) != ITEM_COARSE && watch_keeps(&session->watch, grid, entry->key, entry->item) &&
+        !(session->has_watched && watch_keeps(&change->before, grid, entry->key, entry->item))) {
+        owe(session, entry->key);
+    }
+}
+
+static void introduce_visitors(session *session, const watch *before) {
+    room *room = session->room;
+    for (size_t i = 0; i < room->session_count; i++) {
+        struct session *other = room->sessions[i];
+        const presence *presence = &other->visitor.presence;
+        if (other != session && other->is_visible &&
+            ((session->watch.wants_far && !before->wants_far) ||
+             (sees(&session->watch, room, presence) && !sees(before, room, presence)))) {
+            wire_put_tag(&session->outbox, SERVER_VISITOR);
+            wire_visitor(&session->outbox, &other->visitor);
+        }
+    }
+}
+
+void feed_watch(session *session, watch watch) {
+    room *room = session->room;
+    const shelf *shelf = &room->ledger->shelf;
+    watch_change change = {session, session->watch, room->session_count};
+    session->watch = watch;
+    wire_put_tag(&session->outbox, SERVER_WATCHING);
+    wire_watch(&session->outbox, &watch);
+
+    shelf_each_object(shelf, owe_if_new, &change);
+    for (int i = 0; i < WATCH_AREAS; i++) {
+        shelf_each_chunk(shelf, watch.columns[i], owe_if_new, &change);
+    }
+    introduce_visitors(session, &change.before);
+    if (watch.wants_far && !change.before.wants_far) {
+        session->far_swept = session->far_at = 0;
+        due_by(&room->far_at_ms, room->now_ms);
+    }
+    session->has_watched = session->owes_synced = true;
+    room->ledger->work += change.entries_seen / ENTRIES_A_WORK_UNIT;
+}
+
+static void owe_if_heights(void *session, const shelf_entry *entry) {
+    if (key_kind(entry->key) == ITEM_HEIGHTS) {
+        owe(session, entry->key);
+    }
+}
+
+void feed_heights_again(session *session, rect columns) {
+    for (int i = 0; i < WATCH_AREAS; i++) {
+        shelf_each_chunk(&session->room->ledger->shelf, area_overlap(columns, session->watch.columns[i]), owe_if_heights,
+                         session);
+    }
+}

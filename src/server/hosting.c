@@ -1,0 +1,85 @@
+#include "server/hosting.h"
+
+#include <malloc.h>
+
+static ledger *open_ledger(void *user) {
+    hosting *hosting = user;
+    baked_world world;
+    if (!world_open(hosting->job, hosting->world, &world)) {
+        return NULL;
+    }
+    baked_base_free(&hosting->base);
+    baked_base_begin(hosting->job, &hosting->base, hosting->world, &world);
+    return ledger_open(hosting->job, hosting->folder.store, &hosting->base.base, LEDGER_WRITE);
+}
+
+static void give_back_memory(void *user) {
+    hosting *hosting = user;
+    baked_base_free(&hosting->base);
+    malloc_trim(0);
+}
+
+// Steady, so that setting the system's clock neither stalls the room nor disorders its history.
+int64_t hosting_now_ms(const hosting *hosting) {
+    return hosting->clock_origin_ms + (int64_t)uv_now(hosting->timer.loop);
+}
+
+static void step(uv_timer_t *timer) {
+    hosting *hosting = timer->data;
+    room_step(hosting->room, hosting_now_ms(hosting));
+    uv_update_time(timer->loop);
+    hosting_schedule(hosting);
+}
+
+void hosting_schedule(hosting *hosting) {
+    int64_t wait_ms = room_next_step_ms(hosting->room, hosting_now_ms(hosting));
+    uv_timer_t *timer = &hosting->timer;
+    if (hosting->has_timer && wait_ms >= 0 &&
+        (!uv_is_active((uv_handle_t *)timer) || uv_timer_get_due_in(timer) > (uint64_t)wait_ms)) {
+        uv_timer_start(timer, step, (uint64_t)wait_ms, 0);
+    }
+}
+
+void hosting_follow_bake(hosting *hosting) {
+    job look;
+    job_begin(&look, &(knoll_run_desc){.threads = 1, .memory_bytes = hosting->job->run.memory_bytes});
+    baked_world world;
+    if (world_open(&look, hosting->world, &world) &&
+        !manifests_take_same_edits(&world.manifest, &hosting->base.world.manifest)) {
+        room_reopen(hosting->room, hosting_now_ms(hosting));
+    }
+}
+
+bool hosting_open(job *job, hosting *hosting, uv_loop_t *loop, const char *world, room_desc desc) {
+    hosting->job = job;
+    hosting->world = world;
+    hosting->has_timer = uv_timer_init(loop, &hosting->timer) == 0;
+    hosting->timer.data = hosting;
+    uv_timeval64_t now;
+    uv_gettimeofday(&now);
+    uv_update_time(loop);
+    hosting->clock_origin_ms = now.tv_sec * 1000 + now.tv_usec / 1000 - (int64_t)uv_now(loop);
+
+    desc.open_ledger = open_ledger;
+    desc.rested = give_back_memory;
+    desc.user = hosting;
+    if (!edit_folder_open_to_write(job, world, &hosting->folder) ||
+        !(hosting->room = room_open(job, &desc, hosting_now_ms(hosting)))) {
+        return false;
+    }
+    hosting_schedule(hosting);
+    return true;
+}
+
+void hosting_stop(hosting *hosting) {
+    if (hosting->has_timer) {
+        uv_close((uv_handle_t *)&hosting->timer, NULL);
+        hosting->has_timer = false;
+    }
+}
+
+void hosting_close(hosting *hosting) {
+    room_close(hosting->room);
+    edit_folder_close(&hosting->folder);
+    baked_base_free(&hosting->base);
+}

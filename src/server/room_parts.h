@@ -1,0 +1,88 @@
+// What room.c, session.c, feed.c and the asks share.
+#pragma once
+
+#include "server/room.h"
+
+struct session {
+    room *room;
+    void *user;
+    size_t index; // in the room's sessions
+    access_link link;
+    bool is_welcome, is_over, needs_waking;
+
+    wire inbox;
+    size_t inbox_read, inbox_whole; // bytes taken, and bytes of complete frames
+    int64_t credit, credited_ms;    // work that it may still cause
+
+    wire outbox; // waits for a commit
+    wire frame;  // released
+
+    visitor visitor;
+    bool is_visible, has_moved, is_news, is_on_record;
+    presence shown; // where the others last saw it
+    bool owes_progress, missed_edits;
+
+    watch watch;
+    key_table owed_set; // items to send, in the order of `owed`
+    item_key *owed;
+    size_t owed_count, owed_sent;
+    bool has_watched, owes_synced;
+
+    // A sweep sends every coarse chunk that changed after `far_swept`.
+    uint64_t far_swept, far_sweeping;
+    size_t far_at;
+};
+
+typedef struct far_column {
+    item_key key;
+    uint64_t change; // the value of far_changes when it last changed
+} far_column;
+
+struct room {
+    job *job;
+    room_desc desc;
+    ledger *ledger;
+    sentence trouble;
+    room_counts counts;
+    session **sessions;
+    size_t session_count;
+    wire message; // one that goes to many
+
+    far_column *far;
+    size_t far_count;
+    key_table far_places; // key to 1 + index
+    uint64_t far_changes;
+
+    int64_t now_ms, stepped_ms;
+    int64_t retry_pause_ms;
+    // When each chore is due, or NEVER.
+    int64_t step_at_ms, retry_at_ms, visitors_at_ms, far_at_ms, rest_at_ms;
+};
+
+#define NEVER INT64_MAX
+
+static inline void due_by(int64_t *at_ms, int64_t time_ms) {
+    *at_ms = MIN(*at_ms, time_ms);
+}
+
+// room.c: asks for a step as soon as one is worth its cost, and notes that there is memory to give back.
+void room_stir(room *room);
+
+// session.c
+void session_take_inbox(session *session);
+void session_end(session *session, const char *reason); // NULL lets the client connect again
+void session_say(session *session, server_tag tag, const char *text);
+
+// feed.c: who is told what
+void feed_attach(room *room); // to a ledger that has just been opened
+void feed_free(room *room);
+void feed_watch(session *session, watch watch);
+void feed_heights_again(session *session, rect columns);
+void feed_owed(session *session);
+void feed_far(room *room);
+void feed_visitor_changed(session *session);
+void feed_visitors(room *room);
+void feed_departure(session *session);
+void feed_forget(session *session);
+
+
