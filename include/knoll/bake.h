@@ -10,8 +10,9 @@ typedef struct knoll_bake_desc {
     const char *materials; // a folder of sets, or one set
     int resolution;        // weight texels on the longer side
     double page_texels_per_m;
-    bool pages; // without them, a viewer composes all of the ground itself
-    bool fresh; // keep nothing from an earlier bake, even where its inputs are the same
+    bool pages;  // without them, a viewer composes all of the ground itself
+    bool fresh;  // keep nothing from an earlier bake, even where its inputs are the same
+    bool rebase; // move the world's edits onto these heights, if they were made on others
     knoll_heightmap_desc input;
     knoll_mask_settings masks;
     knoll_run_desc run;

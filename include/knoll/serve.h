@@ -8,13 +8,13 @@ typedef struct knoll_serve_desc {
     int port;          // 0: any free one; KNOLL_PORT_USUAL: 8080, or any free one if that is taken
 
     // By default only this machine is served, and whoever is on it is an admin. To serve others, give
-// the https URL that they will use, and TLS or a proxy that provides it. Everyone then needs a link.
-const char *address; // to listen on; NULL: 127.0.0.1
-const char *url;
-const char *certificate, *key; // PEM files
-bool is_behind_proxy;
+    // the https URL that they will use, and TLS or a proxy that provides it. Everyone then needs a link.
+    const char *address; // to listen on; NULL: 127.0.0.1
+    const char *url;
+    const char *certificate, *key; // PEM files
+    bool is_behind_proxy;
 
-knoll_run_desc run; // its memory limit and notes apply
+    knoll_run_desc run; // its memory limit and notes apply
 } knoll_serve_desc;
 
 enum { KNOLL_PORT_USUAL = -1 };

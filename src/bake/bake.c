@@ -11,6 +11,7 @@
 #include "bake/preview.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "store/rebase.h"
 
 knoll_bake_desc knoll_bake_defaults(void) {
     return (knoll_bake_desc){.pages = true};
@@ -50,7 +51,9 @@ static bool begin_with_heights(job *job, const plan *plan, draft *draft, bool fr
     manifest *manifest = &draft->world.manifest;
     ON_EXIT(height_patches_free) height_patches patches = {0};
     if (!job_stage(job, "heights", 1) || !height_patches_find(job, &plan->site, manifest, &patches) ||
-        !keys_find(job, plan, manifest) || !draft_begin(draft, fresh)) {
+        !keys_find(job, plan, manifest) ||
+        !edits_check_base(job, draft->folder.text, manifest->base_hash, draft->may_rebase) ||
+        !draft_begin(draft, fresh)) {
         return false;
     }
     note_kept_parts(draft);
@@ -66,6 +69,7 @@ static bool run_bake(job *job, const knoll_bake_desc *desc) {
     if (!draft) {
         return false;
     }
+    draft->may_rebase = desc->rebase;
     plan_desc wanted = {desc->heightmap, desc->input, desc->masks, desc->materials, desc->resolution};
     ON_EXIT(plan_free) plan *plan = plan_make(job, &wanted);
 

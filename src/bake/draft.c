@@ -2,6 +2,7 @@
 
 #include "bake/bake_files.h"
 #include "base/memory.h"
+#include "store/rebase.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -170,7 +171,8 @@ bool draft_publish(draft *draft) {
         return false;
     }
     pointer_text pointer = pointer_encode(&draft->world.name);
-    if (!staging_write(beside, POINTER_FILE, pointer.text, strlen(pointer.text))) {
+    if (!staging_write(beside, POINTER_FILE, pointer.text, strlen(pointer.text)) ||
+        !edits_adopt_base(job, draft->folder.text, &draft->world, draft->may_rebase)) {
         return false;
     }
 

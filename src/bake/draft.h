@@ -8,7 +8,8 @@ typedef struct draft {
     job *job;
     path folder; // the world's
     bool created_folder;
-    int lock; // a descriptor; -1 until it is held
+    bool may_rebase; // edits made on other heights are moved onto these
+    int lock;        // a descriptor; -1 until it is held
 
     bool has_current;
     baked_world current; // what the pointer names

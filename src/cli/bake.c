@@ -29,6 +29,8 @@ int command_bake(int argc, char **argv) {
             (cli_option){"no-pages", 0, NULL, "leave all pages to the viewer", option_switch, &no_pages});
     cli_add(&parser,
             (cli_option){"fresh", 0, NULL, "keep nothing from an earlier bake", option_switch, &desc.fresh});
+    cli_add(&parser, (cli_option){"rebase", 0, NULL, "move the world's edits onto a changed heightmap",
+                                  option_switch, &desc.rebase});
     cli_add_heightmap_options(&parser, &desc.input);
     cli_add_water_options(&parser, &desc.masks);
     cli_add_mask_size_options(&parser, &desc.masks);

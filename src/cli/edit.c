@@ -30,8 +30,9 @@ static const char *const all_names[] = {SCRIPT_EDITS(NAME_OF) ASKS(NAME_OF) "bru
 
 static const char about[] =
     "Runs a script, from FILE or stdin, on a served world. Lengths are metres; a Y may be 'ground'.\n"
-    "It prints 'ok' and the line's number once an edit is durable, and stops at the first mistake.\n\n"
-    SCRIPT_EDITS(HELP_FOR) "  brush STRENGTH HARDNESS\n  begin, end (around edits that are undone together)\n\n" ASKS(HELP_FOR);
+    "It prints 'ok' and the line's number once an edit is durable, and stops at the first "
+    "mistake.\n\n" SCRIPT_EDITS(HELP_FOR) "  brush STRENGTH HARDNESS\n  begin, end (around edits that are "
+                                          "undone together)\n\n" ASKS(HELP_FOR);
 
 typedef struct editor {
     job job;
@@ -41,8 +42,8 @@ typedef struct editor {
     script script;
     bool is_in_stroke;
 
-    uint64_t reported;                        // the number of the last edit whose ok is out
-    uint64_t edit_lines[EDITS_IN_FLIGHT];     // by edit number
+    uint64_t reported;                    // the number of the last edit whose ok is out
+    uint64_t edit_lines[EDITS_IN_FLIGHT]; // by edit number
     refused_edit refused;
 
     bool awaits_answer, keeps_answer;
@@ -104,7 +105,8 @@ static int32_t ground_at(void *user, int32_t x_mm, int32_t z_mm) {
 
 static void run_edit(editor *editor, int index) {
     edit edit;
-    if (!script_read_edit(&editor->script, index, &edit) || !wait_until_pending(editor, EDITS_IN_FLIGHT - 1)) {
+    if (!script_read_edit(&editor->script, index, &edit) ||
+        !wait_until_pending(editor, EDITS_IN_FLIGHT - 1)) {
         return;
     }
     if (!editor->is_in_stroke) {
@@ -181,7 +183,8 @@ static void run_script(editor *editor) {
     }
     wait_until_pending(editor, 0);
     if (mistake[0]) {
-        job_fail(&editor->job, KNOLL_ERROR_INPUT, "%s:%" PRIu64 ": %s", editor->lines.name, editor->lines.line_number, mistake);
+        job_fail(&editor->job, KNOLL_ERROR_INPUT, "%s:%" PRIu64 ": %s", editor->lines.name,
+                 editor->lines.line_number, mistake);
     } else if (!job_ok(&reading)) {
         job_fail(&editor->job, reading.error.kind, "%s", reading.error.message);
     }
@@ -205,7 +208,8 @@ static bool read_identity(job *job, const char *file, identity *identity) {
     if (!file || !path_exists(file) || !file_read(job, file, 1 << 20, &contents)) {
         return job_ok(job);
     }
-    if (contents.size == sizeof *identity && memcmp(contents.data, identity->mark, sizeof identity->mark) == 0) {
+    if (contents.size == sizeof *identity &&
+        memcmp(contents.data, identity->mark, sizeof identity->mark) == 0) {
         memcpy(identity, contents.data, sizeof *identity);
     } else {
         job_fail(job, KNOLL_ERROR_INPUT, "%s: is not an identity; name a file that does not exist yet", file);
@@ -243,18 +247,25 @@ static bool join(editor *editor, const edit_options *options) {
     if (!read_identity(job, options->identity, &identity)) {
         return false;
     }
-    editor->replica = replica_create(job, &(replica_desc){.secret = identity.secret, .nonce = identity.nonce,
-                                                          .refused = note_refusal, .answered = note_answer, .user = editor});
+    editor->replica = replica_create(job, &(replica_desc){.secret = identity.secret,
+                                                          .nonce = identity.nonce,
+                                                          .refused = note_refusal,
+                                                          .answered = note_answer,
+                                                          .user = editor});
     if (editor->replica && !replica_set_name(editor->replica, options->name)) {
         return job_fail(job, KNOLL_ERROR_ARGUMENT, "--name must be text of at most %d bytes", NAME_BYTES - 1);
     }
-    if (!editor->replica || !(editor->remote = remote_open(job, editor->replica, options->url, options->authority))) {
+    if (!editor->replica ||
+        !(editor->remote = remote_open(job, editor->replica, options->url, options->authority))) {
         return false;
     }
     const welcome *welcome = replica_welcome(editor->replica);
     editor->reported = welcome->progress.saved;
-    editor->script = (script){.layers = &welcome->layers, .strength = FULL, .hardness = USUAL_HARDNESS,
-                              .ground_at = ground_at, .user = editor};
+    editor->script = (script){.layers = &welcome->layers,
+                              .strength = FULL,
+                              .hardness = USUAL_HARDNESS,
+                              .ground_at = ground_at,
+                              .user = editor};
     identity.secret = welcome->secret;
     return keep_identity(job, options->identity, &identity);
 }
@@ -263,9 +274,10 @@ int command_edit(int argc, char **argv) {
     edit_options options = {.name = "script"};
     cli_parser parser = {.usage = "edit URL [FILE]", .about = about, .min_operands = 1, .max_operands = 2};
     cli_add(&parser, (cli_option){"name", 0, "NAME", "what admins see you as", option_text, &options.name});
-    cli_add(&parser, (cli_option){"identity", 0, "FILE", "keeps your locks and undo history between runs", option_text,
-                                  &options.identity});
-    cli_add(&parser, (cli_option){"authority", 0, "FILE", "a certificate to trust, as PEM", option_text, &options.authority});
+    cli_add(&parser, (cli_option){"identity", 0, "FILE", "keeps your locks and undo history between runs",
+                                  option_text, &options.identity});
+    cli_add(&parser, (cli_option){"authority", 0, "FILE", "a certificate to trust, as PEM", option_text,
+                                  &options.authority});
     cli_parse(&parser, argc, argv);
     options.url = parser.operands[0];
     options.script = parser.operands[1];

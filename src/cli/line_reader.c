@@ -26,7 +26,8 @@ static bool read_more(line_reader *reader, int wait_ms) {
         return file_fail(reader->job, KNOLL_ERROR_INPUT, reader->name);
     }
     if (memchr(reader->buffer + reader->end, '\0', (size_t)size)) {
-        return job_fail(reader->job, KNOLL_ERROR_INPUT, "%s: is UTF-16 or not text; save it as UTF-8", reader->name);
+        return job_fail(reader->job, KNOLL_ERROR_INPUT, "%s: is UTF-16 or not text; save it as UTF-8",
+                        reader->name);
     }
     reader->end += (size_t)size;
     reader->buffer[reader->end] = '\0';
@@ -47,7 +48,9 @@ const char *line_reader_next(line_reader *reader, int wait_ms) {
             reader->start += length + (line[length] != '\0');
             line[length] = '\0';
             reader->line_number++;
-            return strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? line + strlen(BYTE_ORDER_MARK) : line;
+            return strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0
+                       ? line + strlen(BYTE_ORDER_MARK)
+                       : line;
         }
     } while (!reader->is_at_end && read_more(reader, wait_ms));
     return NULL;

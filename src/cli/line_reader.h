@@ -14,7 +14,8 @@ typedef struct line_reader {
     char buffer[1 << 16];
 } line_reader;
 
-// NULL if no whole line comes within the time, or at the end, or on failure. The text lasts until the next call.
+// NULL if no whole line comes within the time, or at the end, or on failure. The text lasts until the next
+// call.
 const char *line_reader_next(line_reader *reader, int wait_ms);
 
 static inline bool line_reader_is_done(const line_reader *reader) {

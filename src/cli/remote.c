@@ -21,7 +21,8 @@ struct remote {
 };
 
 static void prepare_frame(remote *remote) {
-    bytes frame = remote->is_open && !remote->outgoing_size ? replica_next_frame(remote->replica) : (bytes){0};
+    bytes frame =
+        remote->is_open && !remote->outgoing_size ? replica_next_frame(remote->replica) : (bytes){0};
     if (frame.size) {
         memcpy(remote->outgoing + LWS_PRE, frame.data, frame.size);
         remote->outgoing_size = frame.size;
@@ -63,12 +64,14 @@ static int on_event(struct lws *connection, enum lws_callback_reasons reason, vo
     case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER: {
         const char *value = remote->authorization.text;
         uint8_t **at = in;
-        return value[0] && lws_add_http_header_by_token(connection, WSI_TOKEN_HTTP_AUTHORIZATION, (const uint8_t *)value,
-                                                        (int)strlen(value), at, *at + size);
+        return value[0] &&
+               lws_add_http_header_by_token(connection, WSI_TOKEN_HTTP_AUTHORIZATION, (const uint8_t *)value,
+                                            (int)strlen(value), at, *at + size);
     }
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
-        job_fail(remote->job, KNOLL_ERROR_INPUT, "%s: cannot connect (%s); give the URL or link that knoll serve printed",
-                 remote->name.text, in ? (const char *)in : "no answer");
+        job_fail(remote->job, KNOLL_ERROR_INPUT,
+                 "%s: cannot connect (%s); give the URL or link that knoll serve printed", remote->name.text,
+                 in ? (const char *)in : "no answer");
         return 0;
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
         remote->is_open = true;
@@ -105,12 +108,15 @@ static void take_url(remote *remote, const char *url) {
 
 static bool dial(remote *remote, const char *authority_file) {
     path parts = remote->name;
-    struct lws_client_connect_info target = {.protocol = SOCKET_PROTOCOL, .pwsi = &remote->connection, .alpn = "http/1.1"};
+    struct lws_client_connect_info target = {
+        .protocol = SOCKET_PROTOCOL, .pwsi = &remote->connection, .alpn = "http/1.1"};
     const char *scheme = NULL;
     const char *folder = NULL;
-    if (!strstr(parts.text, "://") || lws_parse_uri(parts.text, &scheme, &target.address, &target.port, &folder) ||
+    if (!strstr(parts.text, "://") ||
+        lws_parse_uri(parts.text, &scheme, &target.address, &target.port, &folder) ||
         (strcmp(scheme, "http") != 0 && strcmp(scheme, "https") != 0)) {
-        return job_fail(remote->job, KNOLL_ERROR_ARGUMENT, "%s: is not an http or https URL", remote->name.text);
+        return job_fail(remote->job, KNOLL_ERROR_ARGUMENT, "%s: is not an http or https URL",
+                        remote->name.text);
     }
     bool is_secure = strcmp(scheme, "https") == 0;
     const char *authority = strstr(remote->name.text, "://") + strlen("://");
@@ -135,7 +141,8 @@ static bool dial(remote *remote, const char *authority_file) {
     target.path = socket_path.text;
     target.ssl_connection = is_secure ? LCCSCF_USE_SSL : 0;
     return (remote->context && lws_client_connect_via_info(&target)) ||
-           job_fail(remote->job, KNOLL_ERROR_INPUT, "%s: cannot connect; is knoll serve running?", remote->name.text);
+           job_fail(remote->job, KNOLL_ERROR_INPUT, "%s: cannot connect; is knoll serve running?",
+                    remote->name.text);
 }
 
 remote *remote_open(job *job, replica *replica, const char *url, const char *authority_file) {

@@ -49,14 +49,14 @@ int serve_until_interrupted(const knoll_serve_desc *desc) {
     handle_interrupts(stop_running);
     puts(knoll_server_url(running));
     for (int role = KNOLL_ROLE_VIEW; role <= KNOLL_ROLE_ADMIN; role++) {
- if (knoll_server_link(running, role)) {
- printf("%s %s\n", access_role_names[role], knoll_server_link(running, role));
- }
- }
- if (desc->url) {
- printf("port %d\n", knoll_server_port(running));
- }
- fflush(stdout);
+        if (knoll_server_link(running, role)) {
+            printf("%s %s\n", access_role_names[role], knoll_server_link(running, role));
+        }
+    }
+    if (desc->url) {
+        printf("port %d\n", knoll_server_port(running));
+    }
+    fflush(stdout);
     knoll_server_run(running);
     handle_interrupts(SIG_DFL);
     knoll_server_close(running);
@@ -67,7 +67,8 @@ int command_serve(int argc, char **argv) {
     knoll_serve_desc desc = knoll_serve_defaults();
     cli_parser parser = {
         .usage = "serve WORLD",
-        .about = "Shows a baked world in the browser, and keeps its edits. The first line on stdout is its URL.",
+        .about =
+            "Shows a baked world in the browser, and keeps its edits. The first line on stdout is its URL.",
         .min_operands = 1,
         .max_operands = 1,
     };
@@ -77,12 +78,17 @@ int command_serve(int argc, char **argv) {
                                   .parse = option_integer,
                                   .target = &desc.port,
                                   .high = UINT16_MAX});
-    cli_add(&parser, (cli_option){"listen", 0, "ADDRESS", "the IP address to listen on (default: 127.0.0.1)", option_text, &desc.address});
-cli_add(&parser, (cli_option){"url", 0, "URL", "the https address that other people use; they then need links", option_text, &desc.url});
-cli_add(&parser, (cli_option){"certificate", 0, "FILE", "the TLS certificate chain, as PEM", option_text, &desc.certificate});
-cli_add(&parser, (cli_option){"key", 0, "FILE", "its private key", option_text, &desc.key});
-cli_add(&parser, (cli_option){"proxy", 0, NULL, "a proxy in front of this server provides TLS", option_switch, &desc.is_behind_proxy});
-cli_parse(&parser, argc, argv);
+    cli_add(&parser, (cli_option){"listen", 0, "ADDRESS", "the IP address to listen on (default: 127.0.0.1)",
+                                  option_text, &desc.address});
+    cli_add(&parser,
+            (cli_option){"url", 0, "URL", "the https address that other people use; they then need links",
+                         option_text, &desc.url});
+    cli_add(&parser, (cli_option){"certificate", 0, "FILE", "the TLS certificate chain, as PEM", option_text,
+                                  &desc.certificate});
+    cli_add(&parser, (cli_option){"key", 0, "FILE", "its private key", option_text, &desc.key});
+    cli_add(&parser, (cli_option){"proxy", 0, NULL, "a proxy in front of this server provides TLS",
+                                  option_switch, &desc.is_behind_proxy});
+    cli_parse(&parser, argc, argv);
     desc.world = parser.operands[0];
     return serve_until_interrupted(&desc);
 }

@@ -53,8 +53,10 @@ void ask_checkpoints(const ask *ask) {
     if (!words_end(ask->words) || !checkpoint_find(ask->ledger, LATEST_VERSION, &each)) {
         return;
     }
-    for (uint64_t number = 1, last = each.number; number <= last && checkpoint_find(ask->ledger, number, &each); number++) {
-        ask_reply(ask, "%" PRIu64 " %s %s", number, format_time(each.time_ms).text, each.name[0] ? each.name : "(automatic)");
+    for (uint64_t number = 1, last = each.number;
+         number <= last && checkpoint_find(ask->ledger, number, &each); number++) {
+        ask_reply(ask, "%" PRIu64 " %s %s", number, format_time(each.time_ms).text,
+                  each.name[0] ? each.name : "(automatic)");
     }
 }
 
@@ -78,7 +80,8 @@ static bool take_checkpoint(const ask *ask, checkpoint *found) {
             return true;
         }
     }
-    for (uint64_t number = LATEST_VERSION; word[0] && checkpoint_find(ask->ledger, number, found); number = found->number - 1) {
+    for (uint64_t number = LATEST_VERSION; word[0] && checkpoint_find(ask->ledger, number, found);
+         number = found->number - 1) {
         if (strcmp(found->name, word) == 0) {
             return true;
         }
@@ -108,8 +111,8 @@ void ask_restore(const ask *ask) {
 }
 
 static void describe_person(void *ask, const person *person) {
-    ask_reply(ask, "%016" PRIx64 " %s %" PRIu64 " %s", person->id, format_time(person->time_ms).text, person->link,
-              person->name);
+    ask_reply(ask, "%016" PRIx64 " %s %" PRIu64 " %s", person->id, format_time(person->time_ms).text,
+              person->link, person->name);
 }
 
 void ask_people(const ask *ask) {
@@ -122,25 +125,28 @@ void ask_revert(const ask *ask) {
     uint64_t person = words_id(ask->words, "PERSON, the id that 'people' gives,", 16);
     int64_t since_ms = take_since(ask);
     if (words_end(ask->words) && !revert_person(ask->ledger, person, since_ms)) {
-        words_fail(ask->words, "%016" PRIx64 " has changed nothing since %s", person, format_time(since_ms).text);
+        words_fail(ask->words, "%016" PRIx64 " has changed nothing since %s", person,
+                   format_time(since_ms).text);
     }
 }
 
 static bool uses_links(const ask *ask) {
     return ask->session->room->desc.url ||
-           words_fail(ask->words, "this server is for this machine alone and has no links; see --listen and --proxy");
+           words_fail(ask->words,
+                      "this server is for this machine alone and has no links; see --listen and --proxy");
 }
 
 static void describe_link(const ask *ask, const access_link *link) {
     const char *url = ask->session->room->desc.url;
-    ask_reply(ask, "%" PRIu64 " %s %s%s%s %s", link->number, access_role_names[link->role], link->is_revoked ? "" : url,
-              link->is_revoked ? "" : LINK_PATH,
+    ask_reply(ask, "%" PRIu64 " %s %s%s%s %s", link->number, access_role_names[link->role],
+              link->is_revoked ? "" : url, link->is_revoked ? "" : LINK_PATH,
               link->is_revoked ? "revoked" : link_token_of(ask->ledger, link->number).text, link->label);
 }
 
 void ask_links(const ask *ask) {
     access_link link;
-    for (uint64_t number = 1; words_end(ask->words) && uses_links(ask) && link_find(ask->ledger, number, &link); number++) {
+    for (uint64_t number = 1;
+         words_end(ask->words) && uses_links(ask) && link_find(ask->ledger, number, &link); number++) {
         describe_link(ask, &link);
     }
 }

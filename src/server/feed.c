@@ -64,10 +64,12 @@ void feed_forget(session *session) {
 void feed_owed(session *session) {
     room *room = session->room;
     const land *land = &room->ledger->land;
-    while (session->owed_sent < session->owed_count && session->outbox.at < OWED_BYTES_A_FRAME && job_ok(room->job)) {
+    while (session->owed_sent < session->owed_count && session->outbox.at < OWED_BYTES_A_FRAME &&
+           job_ok(room->job)) {
         item_key key = session->owed[session->owed_sent++];
         key_table_remove(&session->owed_set, key);
-        if (watch_keeps(&session->watch, &land->grid, key, key_kind(key) == ITEM_PROP ? land_item(land, key) : NULL)) {
+        if (watch_keeps(&session->watch, &land->grid, key,
+                        key_kind(key) == ITEM_PROP ? land_item(land, key) : NULL)) {
             write_item(room, key);
             deliver(session);
             ledger_tidy(room->ledger);
@@ -197,8 +199,6 @@ void feed_far(room *room) {
 
 // ---- Visitors
 
-
-
 static bool sees(const watch *watch, const room *room, const presence *presence) {
     const land_grid *grid = &room->ledger->land.grid;
     return watch_meets(watch, land_column_at(grid, presence->eye)) ||
@@ -315,7 +315,7 @@ static void owe_if_heights(void *session, const shelf_entry *entry) {
 
 void feed_heights_again(session *session, rect columns) {
     for (int i = 0; i < WATCH_AREAS; i++) {
-        shelf_each_chunk(&session->room->ledger->shelf, area_overlap(columns, session->watch.columns[i]), owe_if_heights,
-                         session);
+        shelf_each_chunk(&session->room->ledger->shelf, area_overlap(columns, session->watch.columns[i]),
+                         owe_if_heights, session);
     }
 }

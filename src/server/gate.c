@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -57,8 +56,9 @@ static bool was_forwarded(struct lws *request) {
 
 const char *gate_token_objection(knoll_server *server, const char *token, access_link *link) {
     ledger *ledger = room_ledger(server->hosting.room);
-    return ledger && link_of_token(ledger, token, link) ? NULL
-                                                        : "This world needs a link that works; ask its admin for one.\n";
+    return ledger && link_of_token(ledger, token, link)
+               ? NULL
+               : "This world needs a link that works; ask its admin for one.\n";
 }
 
 const char *gate_objection(struct lws *request, access_link *link) {
@@ -69,14 +69,16 @@ const char *gate_objection(struct lws *request, access_link *link) {
     }
     if (!server->public_host[0]) {
         *link = (access_link){.role = ACCESS_ADMIN};
-        return was_forwarded(request) ? "To serve through a proxy, give knoll serve --url and --proxy.\n" : NULL;
+        return was_forwarded(request) ? "To serve through a proxy, give knoll serve --url and --proxy.\n"
+                                      : NULL;
     }
     char header[sizeof BEARER + sizeof(link_token)];
     if (lws_hdr_copy(request, header, sizeof header, WSI_TOKEN_HTTP_AUTHORIZATION) > 0 &&
         strncasecmp(header, BEARER, strlen(BEARER)) == 0) {
         return gate_token_objection(server, header + strlen(BEARER), link);
     }
-    bool has_cookie = lws_http_cookie_get(request, server->cookie_name, header, &(size_t){sizeof header}) == 0;
+    bool has_cookie =
+        lws_http_cookie_get(request, server->cookie_name, header, &(size_t){sizeof header}) == 0;
     return gate_token_objection(server, has_cookie ? header : "", link);
 }
 
@@ -85,7 +87,8 @@ bool gate_set_public_url(knoll_server *server, const char *url) {
     const char *host = strncmp(url, HTTPS, strlen(HTTPS)) == 0 ? url + strlen(HTTPS) : "";
     int length = (int)strcspn(host, "/");
     if (length == 0 || strlen(url) >= MAX_HOST_BYTES || url[strspn(url, plain)]) {
-        return job_fail(&server->job, KNOLL_ERROR_ARGUMENT, "%s: --url must look like https://example.org/", url);
+        return job_fail(&server->job, KNOLL_ERROR_ARGUMENT, "%s: --url must look like https://example.org/",
+                        url);
     }
     snprintf(server->url, sizeof server->url, "%s%s", url, url[strlen(url) - 1] == '/' ? "" : "/");
     // Browsers leave the usual port out of their headers.
@@ -113,8 +116,6 @@ static bool find_shared_link(ledger *ledger, access_role role, access_link *link
     *link = (access_link){.role = role, .label = SHARED_LABEL};
     return (!has_had_one || role == ACCESS_ADMIN) && link_save(ledger, link) && ledger_commit(ledger);
 }
-
-
 
 bool gate_offer_links(knoll_server *server) {
     ledger *ledger = room_ledger(server->hosting.room);

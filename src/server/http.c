@@ -9,8 +9,8 @@
 enum { COOKIE_SECONDS = 365 * 24 * 60 * 60 };
 
 typedef struct exchange {
- response response;
- char text[4096]; // for a response that is made to order
+    response response;
+    char text[4096]; // for a response that is made to order
 } exchange;
 
 static bool takes_gzip(struct lws *request) {
@@ -26,8 +26,9 @@ static response join(knoll_server *server, const char *token, exchange *exchange
     if (objection) {
         return response_text(HTTP_STATUS_FORBIDDEN, objection);
     }
-    snprintf(exchange->text, sizeof exchange->text, "%s=%s; Path=%s; Max-Age=%d; Secure; HttpOnly; SameSite=Lax",
-             server->cookie_name, token, strchr(server->url + strlen("https://"), '/'), COOKIE_SECONDS);
+    snprintf(exchange->text, sizeof exchange->text,
+             "%s=%s; Path=%s; Max-Age=%d; Secure; HttpOnly; SameSite=Lax", server->cookie_name, token,
+             strchr(server->url + strlen("https://"), '/'), COOKIE_SECONDS);
     response moved = response_text(HTTP_STATUS_SEE_OTHER, "");
     moved.location = "../";
     moved.cookie = exchange->text;
@@ -49,7 +50,8 @@ static response metrics(knoll_server *server, exchange *exchange) {
 
 static response answer(struct lws *request, const char *name, exchange *exchange) {
     knoll_server *server = server_of(request);
-    if (!lws_hdr_total_length(request, WSI_TOKEN_GET_URI) && !lws_hdr_total_length(request, WSI_TOKEN_HEAD_URI)) {
+    if (!lws_hdr_total_length(request, WSI_TOKEN_GET_URI) &&
+        !lws_hdr_total_length(request, WSI_TOKEN_HEAD_URI)) {
         return response_text(HTTP_STATUS_METHOD_NOT_ALLOWED, "Only GET and HEAD are answered.\n");
     }
     // A load balancer asks by address, and has no link.
@@ -65,7 +67,8 @@ static response answer(struct lws *request, const char *name, exchange *exchange
     if (is_link) {
         return join(server, name + strlen(LINK_PATH), exchange);
     }
-    return strcmp(name, "metrics") == 0 ? metrics(server, exchange) : site_file(server, name, takes_gzip(request));
+    return strcmp(name, "metrics") == 0 ? metrics(server, exchange)
+                                        : site_file(server, name, takes_gzip(request));
 }
 
 // The library would otherwise take a WebSocket with no subprotocol, or HTTP/2, as this protocol's.
@@ -83,7 +86,7 @@ static int confirm_upgrade(struct lws *request, const char *upgrade) {
 
 static int on_http(struct lws *connection, enum lws_callback_reasons reason, void *user, void *in, size_t) {
     exchange *current = user;
- const char *text = in;
+    const char *text = in;
     switch (reason) {
     case LWS_CALLBACK_WSI_CREATE:
         server_of(connection)->connections++;
@@ -92,10 +95,10 @@ static int on_http(struct lws *connection, enum lws_callback_reasons reason, voi
         server_of(connection)->connections--;
         return 0;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
- return confirm_upgrade(connection, text);
+        return confirm_upgrade(connection, text);
     case LWS_CALLBACK_HTTP:
         current->response = answer(connection, text + (text[0] == '/'), current);
- return response_begin(connection, &current->response);
+        return response_begin(connection, &current->response);
     case LWS_CALLBACK_HTTP_WRITEABLE:
         return current ? response_continue(connection, &current->response) : 0;
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:

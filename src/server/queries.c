@@ -45,7 +45,8 @@ void ask_layers(const ask *ask) {
         paint_node node;
         land_nodes(&ask->ledger->land, ITEM_PAINT, node_at(ask, at), &node);
         for (int i = 0; i < COUNT_OF(node.layers) && layer_name(layers, node.layers[i]); i++) {
-            ask_reply(ask, "%.3f %s", node.weights[i] / (double)UINT8_MAX, layer_name(layers, node.layers[i]));
+            ask_reply(ask, "%.3f %s", node.weights[i] / (double)UINT8_MAX,
+                      layer_name(layers, node.layers[i]));
         }
         ask_reply(ask, "%.3f (rules)", (UINT8_MAX - node.weights[0] - node.weights[1]) / (double)UINT8_MAX);
     }
@@ -67,12 +68,14 @@ void ask_rock(const ask *ask) {
     if (take_point(ask, true, &at) && land_heights(land, node_at(ask, at), &ground_mm)) {
         rect node = node_at(ask, at);
         int y = nearest_node(ask, at.y);
-        int32_t distance = land_rock_distance(&land->grid, land_cave_node(land, node.x, y, node.y), y, ground_mm);
+        int32_t distance =
+            land_rock_distance(&land->grid, land_cave_node(land, node.x, y, node.y), y, ground_mm);
         ask_reply(ask, "%.3f", from_thousandths(distance * land->grid.cell_mm / CAVE_CELL));
     }
 }
 
-static void list_objects(const ask *ask, item_kind kind, void (*describe)(const struct ask *, uint64_t id, const void *)) {
+static void list_objects(const ask *ask, item_kind kind,
+                         void (*describe)(const struct ask *, uint64_t id, const void *)) {
     SCOPED item_key *keys = NULL;
     size_t count = 0;
     if (words_end(ask->words) && shelf_keys(&ask->ledger->shelf, kind, &keys, &count)) {
@@ -93,15 +96,16 @@ static void describe_prop(const ask *ask, uint64_t id, const void *object) {
         land_height_at(&ask->ledger->land, at.x, at.z, &ground_mm);
     }
     ask_reply(ask, "%" PRIu64 " %.3f %.3f %.3f %.3f %.3f %s %s", id, from_thousandths(at.x),
-              from_thousandths(ground_mm + at.y), from_thousandths(at.z), from_thousandths(prop->pose.yaw_millideg),
-              from_thousandths(prop->pose.scale), prop->locker ? "locked" : "free", prop->model);
+              from_thousandths(ground_mm + at.y), from_thousandths(at.z),
+              from_thousandths(prop->pose.yaw_millideg), from_thousandths(prop->pose.scale),
+              prop->locker ? "locked" : "free", prop->model);
 }
 
 static void describe_road(const ask *ask, uint64_t id, const void *object) {
     const road *road = object;
     for (const point_mm *point = road->points; point < road->points + road->point_count; point++) {
-        ask_reply(ask, "%" PRIu64 " %.3f %.3f %.3f", id, from_thousandths(point->x), from_thousandths(point->y),
-                  from_thousandths(point->z));
+        ask_reply(ask, "%" PRIu64 " %.3f %.3f %.3f", id, from_thousandths(point->x),
+                  from_thousandths(point->y), from_thousandths(point->z));
     }
 }
 
@@ -126,6 +130,7 @@ void ask_settings(const ask *ask) {
 
 void ask_whoami(const ask *ask) {
     if (words_end(ask->words)) {
-        ask_reply(ask, "%016" PRIx64 " %s", ask->session->visitor.person, access_role_names[ask->session->link.role]);
+        ask_reply(ask, "%016" PRIx64 " %s", ask->session->visitor.person,
+                  access_role_names[ask->session->link.role]);
     }
 }

@@ -17,8 +17,8 @@ static bool write_headers(struct lws *connection, const response *response) {
         {"etag:", response->etag},
         {"content-encoding:", response->gzipped ? "gzip" : ""},
         {"location:", response->location},
-{"set-cookie:", response->cookie},
-{"vary:", "accept-encoding"},
+        {"set-cookie:", response->cookie},
+        {"vary:", "accept-encoding"},
         {"x-content-type-options:", "nosniff"},
         {"cross-origin-resource-policy:", "same-origin"},
         {"content-security-policy:", "frame-ancestors 'self'"},
@@ -31,8 +31,9 @@ static bool write_headers(struct lws *connection, const response *response) {
         lws_add_http_common_headers(connection, response->status, response->type, response->size, &at, end);
     for (int i = 0; i < COUNT_OF(headers) && !failed; i++) {
         const char *value = headers[i][1];
-        failed = value && value[0] && lws_add_http_header_by_name(connection, (const uint8_t *)headers[i][0],
-                                                         (const uint8_t *)value, strlen(value), &at, end);
+        failed = value && value[0] &&
+                 lws_add_http_header_by_name(connection, (const uint8_t *)headers[i][0],
+                                             (const uint8_t *)value, strlen(value), &at, end);
     }
     return !failed && lws_finalize_write_http_header(connection, start, &at, end) == 0;
 }

@@ -8,9 +8,9 @@ typedef struct response {
     const char *type; // MIME
     bool immutable;   // the URL will never name other bytes; anything else is revalidated
     bool gzipped;
- const char *location, *cookie; // or NULL
-    char etag[64];     // with its quotes; empty for none
-    const void *bytes; // the body, unless it is in `file`
+    const char *location, *cookie; // or NULL
+    char etag[64];                 // with its quotes; empty for none
+    const void *bytes;             // the body, unless it is in `file`
     bool from_file;
     int file;
     size_t size, sent;

@@ -143,7 +143,8 @@ static bool is_due(const room *room, int64_t *at_ms) {
 }
 
 static void report_progress(session *session) {
-    peer *peer = session->owes_progress ? peers_get(&session->room->ledger->peers, session->visitor.id) : NULL;
+    peer *peer =
+        session->owes_progress ? peers_get(&session->room->ledger->peers, session->visitor.id) : NULL;
     if (peer) {
         wire_put_tag(&session->outbox, SERVER_SAVED);
         wire_progress(&session->outbox, &peer->progress);
@@ -258,10 +259,13 @@ room_counts room_counts_of(const room *room) {
 }
 
 session *room_join(room *room, const access_link *link, void *session_user) {
-    session *session = RESERVE(room->job, room->sessions, room->session_count + 1) ? ALLOC(room->job, struct session, 1) : NULL;
+    session *session = RESERVE(room->job, room->sessions, room->session_count + 1)
+                           ? ALLOC(room->job, struct session, 1)
+                           : NULL;
     if (session) {
         wire empty = wire_writer(room->job);
-        *session = (struct session){room, session_user, room->session_count, *link, .inbox = empty, .outbox = empty, .frame = empty};
+        *session = (struct session){room,           session_user,    room->session_count, *link,
+                                    .inbox = empty, .outbox = empty, .frame = empty};
         room->sessions[room->session_count++] = session;
         if (!room->ledger) {
             session_say(session, SERVER_TROUBLE, room->trouble.text);

@@ -43,8 +43,8 @@ int64_t room_next_step_ms(const room *room, int64_t now_ms);
 // Closes every session and opens the ledger again, as after a new bake.
 void room_reopen(room *room, int64_t now_ms);
 
-ledger *room_ledger(const room *room);       // NULL while it cannot be opened
-const char *room_trouble(const room *room);  // empty while edits are being saved
+ledger *room_ledger(const room *room);      // NULL while it cannot be opened
+const char *room_trouble(const room *room); // empty while edits are being saved
 room_counts room_counts_of(const room *room);
 
 // `link` gives the role; its number is 0 where links are not needed. NULL if memory has run out.

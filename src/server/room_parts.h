@@ -82,7 +82,5 @@ void feed_owed(session *session);
 void feed_far(room *room);
 void feed_visitor_changed(session *session);
 void feed_visitors(room *room);
-void feed_departure(session *session);
+void feed_departure(session *leaver);
 void feed_forget(session *session);
-
-

@@ -13,7 +13,8 @@ enum { MAX_HEADER_BYTES = 32000, READ_PIECE_BYTES = 64 << 10 };
 
 #define LOOPBACK "127.0.0.1"
 
-_Static_assert((int)KNOLL_ROLE_ADMIN == ACCESS_ADMIN && (int)KNOLL_ROLE_EDIT == ACCESS_EDIT, "one set of roles");
+_Static_assert((int)KNOLL_ROLE_ADMIN == ACCESS_ADMIN && (int)KNOLL_ROLE_EDIT == ACCESS_EDIT,
+               "one set of roles");
 
 knoll_serve_desc knoll_serve_defaults(void) {
     return (knoll_serve_desc){.port = KNOLL_PORT_USUAL};
@@ -37,7 +38,8 @@ static bool check_exposure(job *job, const knoll_serve_desc *desc) {
     }
     if ((is_wide || desc->url) && !has_tls && !desc->is_behind_proxy) {
         return job_fail(job, KNOLL_ERROR_ARGUMENT,
-                        "serving other machines needs TLS: give --certificate and --key, or --proxy if one in front provides it");
+                        "serving other machines needs TLS: give --certificate and --key, or --proxy if one "
+                        "in front provides it");
     }
     if ((has_tls || desc->is_behind_proxy) && !desc->url) {
         return job_fail(job, KNOLL_ERROR_ARGUMENT, "give --url, the https address that people will use");
@@ -54,14 +56,15 @@ static bool check_exposure(job *job, const knoll_serve_desc *desc) {
 static bool start_library(knoll_server *server, const knoll_serve_desc *desc) {
     lws_set_log_level(0, NULL);
     server->protocols[0] = http_protocol;
- server->protocols[1] = socket_protocol;
+    server->protocols[1] = socket_protocol;
     struct lws_context_creation_info info = {
-        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS | (desc->key ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
- .ssl_cert_filepath = desc->certificate,
- .ssl_private_key_filepath = desc->key,
- .alpn = "http/1.1",
- .max_http_header_data = MAX_HEADER_BYTES,
- .pt_serv_buf_size = READ_PIECE_BYTES,
+        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+                   (desc->key ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .ssl_cert_filepath = desc->certificate,
+        .ssl_private_key_filepath = desc->key,
+        .alpn = "http/1.1",
+        .max_http_header_data = MAX_HEADER_BYTES,
+        .pt_serv_buf_size = READ_PIECE_BYTES,
         .foreign_loops = (void *[]){&server->loop},
         .pcontext = &server->context,
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
@@ -71,14 +74,16 @@ static bool start_library(knoll_server *server, const knoll_serve_desc *desc) {
         .user = server,
     };
     server->context = lws_create_context(&info);
-if (!server->context) {
- return job_fail(&server->job, KNOLL_ERROR_LIBRARY, "libwebsockets did not start; install libwebsockets-evlib-uv");
- }
- server->vhost = lws_create_vhost(server->context, &info);
- if (!server->vhost && desc->key) {
- return job_fail(&server->job, KNOLL_ERROR_INPUT, "%s and %s: are not a PEM certificate and its key", desc->certificate, desc->key);
- }
- return server->vhost || job_fail(&server->job, KNOLL_ERROR_MEMORY, "libwebsockets ran out of memory");
+    if (!server->context) {
+        return job_fail(&server->job, KNOLL_ERROR_LIBRARY,
+                        "libwebsockets did not start; install libwebsockets-evlib-uv");
+    }
+    server->vhost = lws_create_vhost(server->context, &info);
+    if (!server->vhost && desc->key) {
+        return job_fail(&server->job, KNOLL_ERROR_INPUT, "%s and %s: are not a PEM certificate and its key",
+                        desc->certificate, desc->key);
+    }
+    return server->vhost || job_fail(&server->job, KNOLL_ERROR_MEMORY, "libwebsockets ran out of memory");
 }
 
 static void stop_loop(uv_async_t *request) {
@@ -128,11 +133,11 @@ const char *knoll_server_url(const knoll_server *server) {
 }
 
 int knoll_server_port(const knoll_server *server) {
- return server->port;
+    return server->port;
 }
 
 const char *knoll_server_link(const knoll_server *server, knoll_role role) {
- return server->links[role][0] ? server->links[role] : NULL;
+    return server->links[role][0] ? server->links[role] : NULL;
 }
 
 void knoll_server_run(knoll_server *server) {
@@ -148,13 +153,13 @@ void knoll_server_close(knoll_server *server) {
         return;
     }
     listener_close(server);
- hosting_stop(&server->hosting);
+    hosting_stop(&server->hosting);
     uv_close((uv_handle_t *)&server->stop_request, NULL);
     // On a loop of ours, the library first asks for its handles to close and is freed after they have.
     lws_context_destroy(server->context);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     lws_context_destroy(server->context);
     hosting_close(&server->hosting);
- uv_loop_close(&server->loop);
+    uv_loop_close(&server->loop);
     memory_free(server);
 }

@@ -10,8 +10,8 @@
 
 enum {
     MAX_CONNECTIONS = 4000,
- MAX_HOST_BYTES = 256,
- URL_BYTES = 512,
+    MAX_HOST_BYTES = 256,
+    URL_BYTES = 512,
     WRITE_PIECE_BYTES = 128 << 10, // the most that one connection writes before the next has a turn
 };
 
@@ -19,12 +19,12 @@ struct knoll_server {
     job job;
     path world; // absolute, with links resolved
     char url[URL_BYTES];
- hosting hosting;
+    hosting hosting;
 
-// Where links are needed; otherwise empty.
- char public_host[MAX_HOST_BYTES];
- char cookie_name[32];
- char links[ACCESS_ROLES][URL_BYTES];
+    // Where links are needed; otherwise empty.
+    char public_host[MAX_HOST_BYTES];
+    char cookie_name[32];
+    char links[ACCESS_ROLES][URL_BYTES];
 
     uv_loop_t loop;
     uv_async_t stop_request;

@@ -53,7 +53,8 @@ static void take_hello(session *session, wire *reader) {
     hello hello = {0};
     wire_hello(reader, &hello);
     if (reader->failed || hello.version != PROTOCOL_VERSION) {
-        session_end(session, "the server is of another version of Knoll; reload the page, or use that version");
+        session_end(session,
+                    "the server is of another version of Knoll; reload the page, or use that version");
         return;
     }
     if (sodium_is_zero(hello.secret.bytes, sizeof hello.secret)) {

@@ -37,7 +37,8 @@ static int write_piece(struct lws *connection, socket_state *state) {
     uint8_t *piece = server_of(connection)->piece + LWS_PRE;
     memcpy(piece, frame.data + state->sent, size);
     bool is_last = state->sent + size == frame.size;
-    if (lws_write(connection, piece, size, lws_write_ws_flags(LWS_WRITE_BINARY, state->sent == 0, is_last)) < 0) {
+    if (lws_write(connection, piece, size, lws_write_ws_flags(LWS_WRITE_BINARY, state->sent == 0, is_last)) <
+        0) {
         return -1;
     }
     state->sent = is_last ? 0 : state->sent + size;
@@ -51,7 +52,8 @@ static int write_piece(struct lws *connection, socket_state *state) {
     return 0;
 }
 
-static int handle(struct lws *connection, enum lws_callback_reasons reason, socket_state *state, void *in, size_t size) {
+static int handle(struct lws *connection, enum lws_callback_reasons reason, socket_state *state, void *in,
+                  size_t size) {
     hosting *hosting = &server_of(connection)->hosting;
     switch (reason) {
     case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION:
@@ -77,9 +79,11 @@ static int handle(struct lws *connection, enum lws_callback_reasons reason, sock
     }
 }
 
-static int on_socket(struct lws *connection, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
+static int on_socket(struct lws *connection, enum lws_callback_reasons reason, void *user, void *in,
+                     size_t size) {
     if (reason != LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION && reason != LWS_CALLBACK_ESTABLISHED &&
-        reason != LWS_CALLBACK_RECEIVE && reason != LWS_CALLBACK_SERVER_WRITEABLE && reason != LWS_CALLBACK_CLOSED) {
+        reason != LWS_CALLBACK_RECEIVE && reason != LWS_CALLBACK_SERVER_WRITEABLE &&
+        reason != LWS_CALLBACK_CLOSED) {
         return 0;
     }
     int result = handle(connection, reason, user, in, size);

@@ -59,7 +59,6 @@ static void survey_log(ledger *ledger, uint64_t epoch, const rect *columns, deed
             revert->rebuilt = area_around_both(revert->rebuilt, touched);
             revert->rewrote_from =
                 MIN(revert->rewrote_from, deed.rewrote_from ? deed.rewrote_from : deed.sequence);
-            
         }
     }
 }
@@ -78,8 +77,8 @@ bool revert_person(ledger *ledger, uint64_t person, int64_t since_ms) {
         survey_log(ledger, epoch, &region, &revert);
     }
     if (revert.rewrote_from == revert.sequence) {
- return false;
- }
- carry_out(ledger, &revert, "before-revert");
- return true;
+        return false;
+    }
+    carry_out(ledger, &revert, "before-revert");
+    return true;
 }
