@@ -13,6 +13,8 @@
 #include "base/text.h"
 #include "store/rebase.h"
 
+enum { WORKER_BYTES = 24 << 20 };
+
 knoll_bake_desc knoll_bake_defaults(void) {
     return (knoll_bake_desc){.pages = true};
 }
@@ -93,6 +95,8 @@ static bool run_bake(job *job, const knoll_bake_desc *desc) {
 bool knoll_bake(const knoll_bake_desc *desc, knoll_error *error) {
     job job;
     job_begin(&job, &desc->run);
+    // Planes may fill two thirds of the memory, and the workers' buffers must fit in the rest.
+    job.run.threads = (int)CLAMP(job.run.memory_bytes / 3 / WORKER_BYTES, 1, (uint64_t)job.run.threads);
     run_bake(&job, desc);
     return job_end(&job, error);
 }

@@ -18,7 +18,7 @@
 #define RESUME_FROM_BYTES ((uint64_t)1 << 30)
 
 // Real terrain deflates to more than this share. Only an almost flat world would have fitted.
-#define LEAST_DEFLATED_SHARE 0.2
+#define LEAST_DEFLATED_SHARE 0.1
 
 static bool exists_in(const draft *draft, const char *name) {
     path whole = path_format("%s/%s", draft->folder.text, name);

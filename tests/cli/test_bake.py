@@ -39,13 +39,13 @@ def terrain():
     return heights.astype(np.float32)
 
 
-def write_inputs(folder, heights=None, resolution=600, top="snow", line=150, density=0):
-    heights = terrain() if heights is None else heights
-    file = gdal.GetDriverByName("GTiff").Create(
-        str(folder / "ground.tif"), *heights.shape[::-1], 1, gdal.GDT_Float32
-    )
+def write_heights(name, heights):
+    file = gdal.GetDriverByName("GTiff").Create(str(name), *heights.shape[::-1], 1, gdal.GDT_Float32)
     file.GetRasterBand(1).WriteArray(heights)
-    del file
+
+
+def write_inputs(folder, heights=None, resolution=600, top="snow", line=150, density=0):
+    write_heights(folder / "ground.tif", terrain() if heights is None else heights)
     recipe = folder / "world.yaml"
     recipe.write_text(RECIPE.format(resolution=resolution, top=top, line=line, density=density))
     return recipe
@@ -184,6 +184,13 @@ def test_pages_and_the_preview_show_the_layers_north_up(world):
 def test_every_device_writes_the_same_bytes(knoll, world, tmp_path, device, threads):
     knoll("bake", write_inputs(tmp_path), "-o", tmp_path / "other", "--device", device, "--threads", threads)
     assert contents(tmp_path / "other") == contents(world)
+
+
+def test_a_memory_limit_changes_no_byte(knoll, tmp_path):
+    recipe = write_inputs(tmp_path, np.tile(terrain(), (12, 6)), resolution=2048)
+    for name, limit in ("free", "4G"), ("tight", "72M"):
+        knoll("bake", recipe, "-o", tmp_path / name, "--memory", limit, "--no-pages")
+    assert contents(tmp_path / "tight") == contents(tmp_path / "free")
 
 
 def test_a_rule_change_keeps_the_other_parts_and_equals_a_fresh_bake(knoll, copy, tmp_path):
