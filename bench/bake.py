@@ -1,4 +1,4 @@
-"""The whole bake beside a chain of peers; baking again; pages; and scaling over threads."""
+"""The whole bake beside a chain of peers; threads; baking again; pages; and a memory limit."""
 
 import contextlib
 import os
@@ -16,6 +16,7 @@ import report
 import terrains
 
 SIDE = int(os.environ.get("KNOLL_BENCH_SIDE", "8192"))
+LARGE_SIDE = int(os.environ.get("KNOLL_BENCH_LARGE_SIDE", "16384"))
 PAGES_GROUND_SIDE = 1025
 CLIFF_SHARE = 0.2
 
@@ -79,6 +80,16 @@ def scaling(recipe):
     )
 
 
+def larger_than_memory():
+    """The limit is half the size of the heights, as 2 GB is for 32768²."""
+    small_seconds = bake(write_recipe(terrains.mosaic(4096))[1], "--fresh", "--device", "cpu")[0]
+    recipe, limit_mb = write_recipe(terrains.mosaic(LARGE_SIDE))[1], 2 * LARGE_SIDE**2 >> 20
+    seconds, peak_bytes = bake(recipe, "--fresh", "--device", "cpu", "--memory", f"{limit_mb}M")
+    ratio = seconds / small_seconds * (4096 / LARGE_SIDE) ** 2
+    ours, theirs = f"{seconds:.1f} s, {peak_bytes >> 20} MB", f"4096²: {small_seconds:.1f} s"
+    report.row(f"{LARGE_SIDE}² in {limit_mb} MB", ours, theirs, f"{ratio:.2f}x a texel", "1.5x", ratio <= 1.5)
+
+
 def cliffs():
     """Real ground on cells of a metre, scaled until a fifth of it is steeper than 45 degrees."""
     heights = terrains.mosaic(PAGES_GROUND_SIDE)
@@ -103,6 +114,7 @@ def main():
             race(name, generate(SIDE))
         scaling(write_recipe(terrains.mosaic(SIDE))[1])
         pages()
+        larger_than_memory()
 
 
 if __name__ == "__main__":

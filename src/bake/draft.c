@@ -189,6 +189,17 @@ bool draft_publish(draft *draft) {
     return true;
 }
 
+// A file in the draft means nothing to the user, so an error that names one names the world instead.
+static void reword_error(const draft *draft) {
+    char *message = draft->job->error.message;
+    size_t length = strlen(draft->world.folder.text);
+    const char *cause =
+        strncmp(message, draft->world.folder.text, length) == 0 ? strchr(message + length, ':') : NULL;
+    if (cause) {
+        memmove(message + strlen(draft->folder.text), cause, strlen(cause) + 1);
+    }
+}
+
 void draft_close(draft **address) {
     draft *draft = *address;
     if (!draft) {
@@ -196,6 +207,7 @@ void draft_close(draft **address) {
     }
     if (draft->lock >= 0) {
         staging_close(&draft->beside);
+        reword_error(draft);
         path hidden = path_folder(draft->world.folder.text);
         // After a failure to write, the space is worth more than the work.
         if (!draft->worth_resuming || draft->job->error.kind == KNOLL_ERROR_OUTPUT) {

@@ -73,10 +73,13 @@ static bool compose_batch(void *context, int index, int worker) {
 // Calls to a GPU cost more than its work on one shard. Batches pay once a level is large enough to
 // earn back their buffers.
 static int choose_batch_side(const job *job, const compute_device *device, int shards) {
-    enum { BATCH_FROM_SHARDS = 1024, BATCH_SIDE = 2 * SHARD_SIDE, BYTES_A_WORKER = 512 << 20 };
-    bool pays = compute_is_gpu(device) && shards >= BATCH_FROM_SHARDS &&
-                job->run.memory_bytes / job->run.threads >= BYTES_A_WORKER;
-    return pays ? BATCH_SIDE : SHARD_SIDE;
+    enum { LEAST_BATCHES = 256, MAX_SPAN = 4, BUDGET_A_SHARD = 128 << 20 };
+    int span = compute_is_gpu(device) ? MAX_SPAN : 1;
+    while (span > 1 && (shards / (span * span) < LEAST_BATCHES ||
+                        job->run.memory_bytes / job->run.threads / (span * span) < BUDGET_A_SHARD)) {
+        span /= 2;
+    }
+    return span * SHARD_SIDE;
 }
 
 bool pages_compose_level(job *job, compute_device *device, const site *site, const baked_world *world,

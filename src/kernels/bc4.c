@@ -18,7 +18,10 @@ LANE_FUNCTION bc4_block fit_extremes(const vf *values) {
         low = min_f(values[i], low);
         high = max_f(values[i], high);
     }
-    vf scale = 7.0f / max_f(high - low, 1.0f);
+    // With a plain constant here, NVIDIA's OpenCL compiler builds a kernel that reads each block's
+    // first row as zeros (seen on an H200). Check on such a card after changing this file.
+    volatile vf seven = 7.0f;
+    vf scale = seven / max_f(high - low, 1.0f);
     bc4_block block = {high, low, {0, 0}};
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         block.steps[i / HALF_BLOCK] |= nearest_i((high - values[i]) * scale) << (i % HALF_BLOCK * 3);

@@ -253,7 +253,8 @@ def test_a_failure_to_write_leaves_the_old_world_whole(knoll, world, copy, tmp_p
         preexec_fn=limit_files,
         restore_signals=False,
     )
-    assert done.stderr.count("\n") == 1 and "File too large" in done.stderr
+    assert done.stderr.endswith(": File too large\n") and done.stderr.count("\n") == 1
+    assert ".draft" not in done.stderr
     assert contents(copy) == contents(world)
 
 

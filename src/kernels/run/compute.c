@@ -123,15 +123,19 @@ bool compute_is_gpu(const compute_device *device) {
     return on_opencl(device) && opencl_is_gpu(device->cl);
 }
 
-compute_buffer compute_share(compute_device *device, const void *data, size_t size) {
-    compute_buffer buffer = {.host = (void *)data, .size = size};
+// The twin starts as a copy of `contents`, or as zeros.
+static compute_buffer with_twin(compute_device *device, compute_buffer buffer, const void *contents) {
     if (on_opencl(device)) {
-        buffer.on_device = opencl_buffer(device->cl, data, size);
+        buffer.on_device = opencl_buffer(device->cl, contents, buffer.size);
         if (!buffer.on_device) {
             return (compute_buffer){0};
         }
     }
     return buffer;
+}
+
+compute_buffer compute_share(compute_device *device, const void *data, size_t size) {
+    return with_twin(device, (compute_buffer){.host = (void *)data, .size = size}, data);
 }
 
 compute_buffer compute_alloc(compute_device *device, size_t size) {
@@ -140,7 +144,7 @@ compute_buffer compute_alloc(compute_device *device, size_t size) {
         return (compute_buffer){0};
     }
     block->next = atomic_exchange(&device->allocations, block);
-    return compute_share(device, block + 1, size);
+    return with_twin(device, (compute_buffer){.host = block + 1, .size = size}, NULL);
 }
 
 compute_queue *compute_queue_of(compute_device *device, int worker) {

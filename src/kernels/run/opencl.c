@@ -15,7 +15,7 @@
     X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clFinish) X(clCreateBuffer) X(clReleaseMemObject) \
     X(clCreateProgramWithSource) X(clBuildProgram) X(clGetProgramBuildInfo) X(clReleaseProgram) \
     X(clCreateKernel) X(clSetKernelArg) X(clReleaseKernel) X(clEnqueueNDRangeKernel) \
-    X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer)
+    X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueFillBuffer)
 // clang-format on
 
 enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, MAX_KERNELS = 128, GROUP_ROWS = 4 };
@@ -148,11 +148,18 @@ bool opencl_is_gpu(const opencl *cl) {
     return cl->is_gpu;
 }
 
+// Any queue will do, as this waits for it.
+static cl_int clear_buffer(opencl *cl, cl_mem buffer, size_t size) {
+    const uint8_t zero = 0;
+    cl_int status = cl->api.clEnqueueFillBuffer(cl->queues[0], buffer, &zero, 1, 0, size, 0, NULL, NULL);
+    return status == CL_SUCCESS ? cl->api.clFinish(cl->queues[0]) : status;
+}
+
 void *opencl_buffer(opencl *cl, const void *data, size_t size) {
     cl_int status = CL_SUCCESS;
-    cl_mem_flags flags = CL_MEM_READ_WRITE | (size > 0 ? CL_MEM_COPY_HOST_PTR : 0);
-    cl_mem buffer =
-        cl->api.clCreateBuffer(cl->context, flags, MAX(size, 1), size > 0 ? (void *)data : NULL, &status);
+    void *contents = size > 0 ? (void *)data : NULL;
+    cl_mem_flags flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0);
+    cl_mem buffer = cl->api.clCreateBuffer(cl->context, flags, MAX(size, 1), contents, &status);
     if (!check(cl, status, "allocating memory")) {
         return NULL;
     }
@@ -164,7 +171,8 @@ void *opencl_buffer(opencl *cl, const void *data, size_t size) {
         buffer = NULL;
     }
     pthread_mutex_unlock(&cl->lock);
-    return buffer;
+    bool ready = !buffer || contents || check(cl, clear_buffer(cl, buffer, MAX(size, 1)), "clearing memory");
+    return ready ? buffer : NULL;
 }
 
 // Drivers cache what they compile, so only a machine's first run waits here.

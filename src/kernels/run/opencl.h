@@ -15,7 +15,8 @@ opencl *opencl_open(job *job, int choice);
 void opencl_close(opencl *cl);
 bool opencl_is_gpu(const opencl *cl);
 
-// A device buffer with a copy of `data`, freed on closing. NULL once the job has failed.
+// A device buffer with a copy of `data`, or zeros if that is NULL, freed on closing. NULL once the job has
+// failed.
 void *opencl_buffer(opencl *cl, const void *data, size_t size);
 
 void opencl_upload(opencl *cl, int worker, compute_buffer buffer, size_t size);
