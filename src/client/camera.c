@@ -198,7 +198,7 @@ static int update(scene *scene, float elapsed_s) {
         return ACTIVITY_WAITING | ACTIVITY_BLOCKED;
     }
     if (!camera.is_placed) {
-        viewpoint view = first_view(scene->world);
+        viewpoint view = first_view(scene);
         camera_place(scene, view.eye, view.yaw_deg, view.pitch_deg);
     }
     int activity = travel(scene, elapsed_s) ? ACTIVITY_WORKING : 0;

@@ -1,63 +1,115 @@
-// Looks at a summit from low ground, with the afternoon sun to one side and much of the world behind it.
+// Tries standpoints all over a coarse copy of the heights, and takes the view that shows the most
+// steep ground at a distance, lit from the side, with none of the world's edge close by.
 #include "client/first_view.h"
 
 #include "client/heights.h"
+#include "render/views.h"
 
-enum { SEARCH_SIDE = 48, BEARINGS = 24, SIGHT_STEPS = 24 };
-#define STAND_OFF 0.2 // of the world's extent
+enum { MAP_SIDE = 96, STANDS = 14, BEARINGS = 24, FAN = 3, STEPS = 40 };
 
-// Summits near the edge count for less, since the world ends behind them.
-static world_point find_summit(const manifest *world) {
-    world_point best = {0};
-    double best_score = -INFINITY;
-    for (int i = 0; i < SEARCH_SIDE * SEARCH_SIDE; i++) {
-        int row = i / SEARCH_SIDE;
-        double u = (i % SEARCH_SIDE + 0.5) / SEARCH_SIDE;
-        double v = (row + 0.5) / SEARCH_SIDE;
-        world_point point = {u * manifest_extent_x_m(world), 0, v * manifest_extent_z_m(world)};
-        point.y = ground_height_m(world, point.x, point.z);
-        double score =
-            (point.y - world->lowest_m + 1) * (1 - 2 * ((u - 0.5) * (u - 0.5) + (v - 0.5) * (v - 0.5)));
-        if (score > best_score) {
-            best = point;
-            best_score = score;
+// As shares of the world's extent.
+#define HOVER 0.009f
+#define NEAREST 0.015f
+#define FURTHEST 0.8f
+#define MIDDLE_DISTANCE 0.16f
+
+// As slopes of the line of sight. A skyline above the highest would leave no sky.
+#define LOWEST_SEEN (-0.45f)
+#define HIGHEST_SKYLINE 0.26f
+
+typedef struct coarse_map {
+    const manifest *world;
+    vec2s cell_m;
+    float heights_m[MAP_SIDE + 1][MAP_SIDE + 1]; // the sea's, where that is higher
+} coarse_map;
+
+typedef struct sight_line {
+    float interest, skyline;
+} sight_line;
+
+static double surface_m(const manifest *world, double x_m, double z_m) {
+    return fmax(ground_height_m(world, x_m, z_m),
+                world->masks.has_sea ? world->masks.sea_level_m : -INFINITY);
+}
+
+static sight_line look_along(const coarse_map *map, world_point eye, float bearing) {
+    float extent_m = world_extent_m(map->world);
+    vec2s way = {{sinf(bearing) / map->cell_m.x, -cosf(bearing) / map->cell_m.y}};
+    float growth = powf(FURTHEST / NEAREST, 1.0f / STEPS);
+    sight_line line = {.skyline = LOWEST_SEEN};
+    float distance_m = NEAREST * extent_m;
+    for (int step = 0; step < STEPS; step++, distance_m *= growth) {
+        int x = (int)floor(eye.x / map->cell_m.x + way.x * distance_m);
+        int y = (int)floor(eye.z / map->cell_m.y + way.y * distance_m);
+        if (x < 0 || y < 0 || x >= MAP_SIDE || y >= MAP_SIDE) {
+            line.interest -= map->world->masks.has_sea ? 0 : MAX(-line.skyline, 0);
+            break;
+        }
+        float height_m = map->heights_m[y][x];
+        float slope = (height_m - eye.y) / distance_m;
+        if (slope > line.skyline) {
+            float steepness = hypotf((map->heights_m[y][x + 1] - height_m) / map->cell_m.x,
+                                     (map->heights_m[y + 1][x] - height_m) / map->cell_m.y);
+            float loftiness =
+                (height_m - map->world->lowest_m) / (map->world->highest_m - map->world->lowest_m + 1);
+            float remoteness = MIN(distance_m / (MIDDLE_DISTANCE * extent_m), 1);
+            line.interest +=
+                (slope - line.skyline) * remoteness * (MIN(steepness, 0.6f) + 0.5f * loftiness * loftiness);
+            line.skyline = slope;
+        }
+    }
+    line.interest -= 2 * MAX(line.skyline - HIGHEST_SKYLINE, 0);
+    return line;
+}
+
+// Returns its score.
+static float best_view_from(const coarse_map *map, vec3s sun, viewpoint *view) {
+    sight_line lines[BEARINGS];
+    for (int i = 0; i < BEARINGS; i++) {
+        lines[i] = look_along(map, view->eye, i * 2 * GLM_PIf / BEARINGS);
+    }
+    float best = -INFINITY;
+    for (int i = 0; i < BEARINGS; i++) {
+        float score = 0;
+        float skyline = LOWEST_SEEN;
+        for (int aside = -FAN; aside <= FAN; aside++) {
+            const sight_line *line = &lines[(i + aside + BEARINGS) % BEARINGS];
+            score += line->interest * (FAN + 1 - abs(aside));
+            skyline = MAX(skyline, line->skyline);
+        }
+        float bearing = i * 2 * GLM_PIf / BEARINGS;
+        float towards_sun = sun.x * sinf(bearing) - sun.z * cosf(bearing);
+        score -= 0.5f * fabsf(score * (towards_sun + 0.35f));
+        if (score > best) {
+            best = score;
+            view->yaw_deg = glm_deg(bearing);
+            view->pitch_deg = glm_deg(atanf(skyline)) - 13;
         }
     }
     return best;
 }
 
-// As low as it can be while the summit shows over the ground between.
-static world_point stand_at(const manifest *world, world_point summit, float yaw_deg) {
-    double distance_m = STAND_OFF * world_extent_m(world);
-    world_point eye = {summit.x - distance_m * sinf(glm_rad(yaw_deg)), world->lowest_m,
-                       summit.z + distance_m * cosf(glm_rad(yaw_deg))};
-    if (world->masks.has_sea) {
-        eye.y = fmax(eye.y, world->masks.sea_level_m);
+viewpoint first_view(const scene *scene) {
+    const manifest *world = scene->world;
+    vec2s extent_m = {{manifest_extent_x_m(world), manifest_extent_z_m(world)}};
+    coarse_map map = {world, glms_vec2_divs(extent_m, MAP_SIDE)};
+    for (int y = 0; y <= MAP_SIDE; y++) {
+        for (int x = 0; x <= MAP_SIDE; x++) {
+            map.heights_m[y][x] = surface_m(world, x * map.cell_m.x, y * map.cell_m.y);
+        }
     }
-    for (int step = 0; step < SIGHT_STEPS / 2; step++) {
-        double along = (double)step / SIGHT_STEPS;
-        double ground_m =
-            ground_height_m(world, eye.x + along * (summit.x - eye.x), eye.z + along * (summit.z - eye.z));
-        eye.y = fmax(eye.y, (ground_m - along * summit.y) / (1 - along));
-    }
-    eye.y += 0.075 * distance_m;
-    return eye;
-}
 
-viewpoint first_view(const manifest *world) {
-    world_point summit = find_summit(world);
     viewpoint best = {0};
-    double best_score = -INFINITY;
-    for (int i = 0; i < BEARINGS; i++) {
-        float yaw_deg = i * 360.0f / BEARINGS;
-        world_point eye = stand_at(world, summit, yaw_deg);
-        bool is_inside = eye.x > 0 && eye.x < manifest_extent_x_m(world) && eye.z > 0 &&
-                         eye.z < manifest_extent_z_m(world);
-        double rise = (summit.y - eye.y) / (STAND_OFF * world_extent_m(world));
-        double score = is_inside + 3 * rise + 0.25 * fabsf(cosf(glm_rad(yaw_deg - 10)));
-        if (score > best_score) {
-            best = (viewpoint){eye, yaw_deg, glm_deg(atan(rise)) - 9};
-            best_score = score;
+    float best_score = -INFINITY;
+    for (int y = 0; y < STANDS; y++) {
+        for (int x = 0; x < STANDS; x++) {
+            viewpoint view = {{(x + 0.5) * extent_m.x / STANDS, 0, (y + 0.5) * extent_m.y / STANDS}};
+            view.eye.y = surface_m(world, view.eye.x, view.eye.z) + HOVER * world_extent_m(world) + 2;
+            float score = best_view_from(&map, sun_direction(scene->settings.hour), &view);
+            if (score > best_score) {
+                best = view;
+                best_score = score;
+            }
         }
     }
     return best;

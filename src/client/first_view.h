@@ -9,4 +9,4 @@ typedef struct viewpoint {
 } viewpoint;
 
 // The world's coarsest heights must be at hand.
-viewpoint first_view(const manifest *world);
+viewpoint first_view(const scene *scene);

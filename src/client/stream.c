@@ -32,7 +32,7 @@ static void start(scene *scene) {
     stream.material_step = stream.material_layer = 0;
     stream.has_first_view = false;
     stream.applied = scene->settings;
-    pages_start();
+    pages_start(scene);
 }
 
 void overlay_changed(map_area area) {
@@ -59,7 +59,7 @@ static void apply_settings(const scene *scene) {
     }
     if (settings->baked != stream.applied.baked) {
         tile_cache_outdate(atlas_cache(PYRAMID_PAGES), EVERYWHERE, PYRAMID_MAX_LEVELS);
-    } else if (settings->sharpness != stream.applied.sharpness) {
+    } else if (settings->sharpness != stream.applied.sharpness || settings->relief != stream.applied.relief) {
         outdate_composed_pages(scene);
     }
     stream.applied = *settings;

@@ -14,8 +14,14 @@ enum { FEWEST_PAGES = 32 };
 static tile_key seen[CACHE_MAX_WANTS];
 static int seen_count;
 
-void pages_start(void) {
+// A page takes a software adapter a tenth of a second, so it makes do with under half as many.
+static float least_bias(const scene *scene) {
+    return scene->is_software ? 1 : 0;
+}
+
+void pages_start(const scene *scene) {
     seen_count = 0;
+    atlas_cache(PYRAMID_PAGES)->level_bias = least_bias(scene);
 }
 
 static const pyramid_shape *shape_of(int pyramid) {
@@ -79,11 +85,11 @@ static bool lacks_over(int pyramid, int level, map_area area) {
 
 // When the picture wants more than the cache holds, all of it gets a little blurrier. A step of
 // the bias changes the number of pages by about 1.4 times, so the two limits leave room between them.
-static void adapt_bias(tile_cache *pages) {
+static void adapt_bias(const scene *scene, tile_cache *pages) {
     float bias = pages->level_bias;
     if (pages->asked_count > pages->capacity && bias < pages->shape.top_level) {
         bias += BIAS_STEP;
-    } else if (pages->asked_count < pages->capacity / 2 - FEWEST_PAGES && bias > 0) {
+    } else if (pages->asked_count < pages->capacity / 2 - FEWEST_PAGES && bias > least_bias(scene)) {
         bias -= BIAS_STEP;
     }
     if (bias != pages->level_bias) {
@@ -104,7 +110,7 @@ void pages_want(const scene *scene) {
     }
     tile_cache_choose(pages);
     if (is_news) {
-        adapt_bias(pages);
+        adapt_bias(scene, pages);
     }
 
     for (int i = 0; i < pages->want_count; i++) {

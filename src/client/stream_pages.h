@@ -3,7 +3,7 @@
 
 #include "render/tile_cache.h"
 
-void pages_start(void);
+void pages_start(const scene *scene);
 
 // Chooses pages by the latest feedback, and wants the ground and cover that they need.
 void pages_want(const scene *scene);

@@ -20,7 +20,7 @@ enum {
 
 static tile_cache caches[PYRAMID_COUNT];
 static gpu_resource maps[PYRAMID_COUNT], normals, table, uniforms;
-static vec2s patch_ranges[CACHE_MAX_SLOTS][TILE_PATCHES][TILE_PATCHES];
+static patch_bounds patches[CACHE_MAX_SLOTS][TILE_PATCHES][TILE_PATCHES];
 
 tile_cache *atlas_cache(int pyramid) {
     return &caches[pyramid];
@@ -134,15 +134,20 @@ static uint32_t packed_normal(float slope_x, float slope_z, bool is_hole) {
            (uint32_t)(512.5f - slope_z * scale) << 20 | (is_hole ? 0 : 3U << 30);
 }
 
-static vec2s range_of_patch(const ground_samples *samples, int x, int y) {
-    vec2s range = {{INFINITY, -INFINITY}};
-    for (int row = 1; row <= PATCH_CELLS + 1; row++) {
-        for (int column = 1; column <= PATCH_CELLS + 1; column++) {
-            float height_m = samples->heights_m[y * PATCH_CELLS + row][x * PATCH_CELLS + column];
-            range = (vec2s){{MIN(range.x, height_m), MAX(range.y, height_m)}};
+// `per_cell` is one over a cell's width and depth.
+static patch_bounds bounds_of_patch(const ground_samples *samples, int x, int y, vec2s per_cell) {
+    const float(*at)[GROUND_SAMPLES] = samples->heights_m;
+    patch_bounds bounds = {glms_vec3_fill(INFINITY), glms_vec3_fill(-INFINITY)};
+    for (int row = y * PATCH_CELLS + 1; row <= (y + 1) * PATCH_CELLS + 1; row++) {
+        for (int column = x * PATCH_CELLS + 1; column <= (x + 1) * PATCH_CELLS + 1; column++) {
+            float height_m = at[row][column];
+            vec3s values = {{(at[row][column + 1] - height_m) * per_cell.x, height_m,
+                             (at[row + 1][column] - height_m) * per_cell.y}};
+            bounds =
+                (patch_bounds){glms_vec3_minv(bounds.least, values), glms_vec3_maxv(bounds.most, values)};
         }
     }
-    return range;
+    return bounds;
 }
 
 void atlas_write_ground(int slot, int level, const ground_samples *samples) {
@@ -166,19 +171,19 @@ void atlas_write_ground(int slot, int level, const ground_samples *samples) {
 
     for (int y = 0; y < TILE_PATCHES; y++) {
         for (int x = 0; x < TILE_PATCHES; x++) {
-            patch_ranges[slot][y][x] = range_of_patch(samples, x, y);
+            patches[slot][y][x] = bounds_of_patch(samples, x, y, (vec2s){{2 * per_x, 2 * per_z}});
         }
     }
 }
 
-vec2s atlas_patch_range(tile_key patch) {
+patch_bounds atlas_patch_bounds(tile_key patch) {
     const tile_cache *cache = &caches[PYRAMID_GROUND];
     for (; patch.level <= cache->shape.top_level; patch = tile_parent(patch)) {
         int slot =
             tile_cache_slot(cache, (tile_key){patch.level, patch.x / TILE_PATCHES, patch.y / TILE_PATCHES});
         if (slot >= 0) {
-            return patch_ranges[slot][patch.y % TILE_PATCHES][patch.x % TILE_PATCHES];
+            return patches[slot][patch.y % TILE_PATCHES][patch.x % TILE_PATCHES];
         }
     }
-    return (vec2s){0};
+    return (patch_bounds){0};
 }

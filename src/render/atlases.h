@@ -27,5 +27,10 @@ typedef struct ground_samples {
 
 void atlas_write_ground(int slot, int level, const ground_samples *samples);
 
-// The lowest and highest ground, in x and y, of one of the mesh's patches as it would be drawn now.
-vec2s atlas_patch_range(tile_key patch);
+// The least and the most of three things: the slope along x, the height, and the slope along z.
+typedef struct patch_bounds {
+    vec3s least, most;
+} patch_bounds;
+
+// Of one of the mesh's patches, as it would be drawn now.
+patch_bounds atlas_patch_bounds(tile_key patch);

@@ -47,6 +47,14 @@ static void create(const scene *scene) {
     cascade_pipeline = gpu_render_pipeline_create(desc);
 }
 
+// A ray that the ground blocks leaves it again through a slope that faces away from the sun, so
+// ground with no such slope need not be drawn as a caster. By day that is most of it.
+static bool may_face_away(const patch_bounds *bounds, vec3s sun) {
+    return MAX(bounds->least.x * sun.x, bounds->most.x * sun.x) +
+               MAX(bounds->least.z * sun.z, bounds->most.z * sun.z) >
+           sun.y;
+}
+
 static void choose(const selection *selection, tile_key patch) {
     const scene *scene = selection->frame->scene;
     int shift = patch.level + SLOT_SHIFT - PATCH_SHIFT;
@@ -62,10 +70,11 @@ static void choose(const selection *selection, tile_key patch) {
         return;
     }
 
-    vec2s range_m = atlas_patch_range(patch);
-    for (int view = 0; view < VIEW_COUNT; view++) {
+    patch_bounds bounds = atlas_patch_bounds(patch);
+    bool casts = may_face_away(&bounds, selection->frame->uniforms.sun);
+    for (int view = casts ? 0 : VIEW_CAMERA; view < VIEW_COUNT; view++) {
         if (chosen[view].count < VIEW_MAX_PATCHES &&
-            view_sees(&selection->frame->views[view], scene, area, range_m.x, range_m.y)) {
+            view_sees(&selection->frame->views[view], scene, area, bounds.least.y, bounds.most.y)) {
             chosen[view].patches[chosen[view].count++] =
                 (ground_patch){{patch.x, patch.y}, patch.level, selection->ranges_m[patch.level]};
         }

@@ -84,18 +84,31 @@ void palette_set_shares(const manifest *world, const float *shares) {
     lowland_albedo = glms_vec3_divs(glms_vec3(sum), sum.w);
 }
 
-static layer_uniforms uniforms_of(const manifest_layer *layer, world_point eye) {
-    world_point repeats = {eye.x / layer->size_m, eye.y / layer->size_m, eye.z / layer->size_m};
+// Rock looks much the same at any size. Blades of grass do not, and paving must keep its own.
+static const float enlargement_strengths[ROLE_COUNT][LAYER_SCALES] = {
+    [ROLE_ROCK] = {1, 0.8f, 0.9f}, [ROLE_GRASS] = {1, 0.6f, 0.35f}, [ROLE_DIRT] = {1, 0.75f, 0.5f},
+    [ROLE_MOSS] = {1, 0.7f, 0.5f}, [ROLE_SAND] = {1, 0.65f, 0.4f},  [ROLE_SNOW] = {1, 0.5f, 0.5f},
+    [ROLE_PAVING] = {1, 0, 0},
+};
+
+static double size_at_scale_m(const manifest_layer *layer, int scale) {
+    return scale == 0 ? layer->size_m : MAX(4.3 * layer->size_m, 19) * pow(7.7, scale - 1);
+}
+
+static layer_uniforms uniforms_of(const manifest_layer *layer, int scale, const scene *scene) {
+    double size_m = size_at_scale_m(layer, scale);
+    world_point repeats = {scene->eye.x / size_m, scene->eye.y / size_m, scene->eye.z / size_m};
     world_point whole = {floor(repeats.x), floor(repeats.y), floor(repeats.z)};
     return (layer_uniforms){
         .eye_repeat = {whole.x, whole.y, whole.z},
         .eye_fraction = point_minus(repeats, whole),
-        .repeats_per_m = 1 / layer->size_m,
+        .repeats_per_m = 1 / size_m,
         .tint = {{layer->tint[0], layer->tint[1], layer->tint[2]}},
         .relief_m = layer->relief_m,
         .mean_albedo = {{layer->mean_albedo[0], layer->mean_albedo[1], layer->mean_albedo[2]}},
         .mean_height = layer->mean_height,
         .mean_roughness = layer->mean_roughness,
+        .strength = enlargement_strengths[layer->role][scale] * scene->settings.relief,
         .is_regular = layer->role == ROLE_PAVING,
     };
 }
@@ -106,14 +119,14 @@ static void prepare(const frame *frame) {
     palette_uniforms palette = {
         .lowland_albedo = lowland_albedo,
         .count = world->rules.layer_count,
-        .rock_layer = -1,
+
         .triplanar_sharpness = sharpness > 0 ? sharpness : world->blend.triplanar_sharpness,
         .height_blend = world->blend.height_blend,
     };
     for (int i = 0; i < palette.count; i++) {
-        palette.layers[i] = uniforms_of(&world->layers[i], frame->scene->eye);
-        // Later layers are painted over earlier ones, so the last rock is that of the cliffs.
-        palette.rock_layer = world->layers[i].role == ROLE_ROCK ? i : palette.rock_layer;
+        for (int scale = 0; scale < LAYER_SCALES; scale++) {
+            palette.layers[i + scale * LAYER_LIMIT] = uniforms_of(&world->layers[i], scale, frame->scene);
+        }
     }
     gpu_buffer_write(uniforms, 0, &palette, sizeof palette);
 }

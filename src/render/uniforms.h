@@ -82,6 +82,9 @@ CONSTANT(CHARACTER_COARSENESS, 2); // it is read this many levels above the page
 CONSTANT(PAGE_ANISOTROPY, 4);
 
 CONSTANT(LAYER_LIMIT, 16);
+// Each material is laid at its own size and at two larger ones, which give it detail from afar.
+// Entry `layer + scale * LAYER_LIMIT` of the palette describes it at that scale.
+CONSTANT(LAYER_SCALES, 3);
 
 STRUCT(layer_uniforms) {
     FIELD(vec4i, eye_repeat) // the eye in repeats of this layer: whole ones, and the rest
@@ -92,14 +95,14 @@ STRUCT(layer_uniforms) {
     FIELD(vec3f, mean_albedo) // before the tint
     FIELD(f32, mean_height)
     FIELD(f32, mean_roughness)
+    FIELD(f32, strength) // of an enlargement, from 0 to 1
     FIELD(u32, is_regular) // a pattern that must not be shuffled
 };
 
 STRUCT(palette_uniforms) {
-    ARRAY(layer_uniforms, layers, LAYER_LIMIT)
+    ARRAY(layer_uniforms, layers, LAYER_SCALES * LAYER_LIMIT)
     FIELD(vec3f, lowland_albedo) // of the plain around the world, and of light off the ground
     FIELD(i32, count)
-    FIELD(i32, rock_layer) // or -1
     FIELD(f32, triplanar_sharpness)
     FIELD(f32, height_blend)
 };

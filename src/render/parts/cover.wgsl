@@ -20,16 +20,25 @@ fn baked_texel_m(pyramid: i32) -> f32 {
     return ldexp(pyramids[pyramid].texel_m.x, pyramids[pyramid].baked_level);
 }
 
-// Weights are metres apart, and seen from nearer their ramps would be a blur. So wherever pages are
-// finer than the baked ones, noise breaks mixtures up into ragged patches. The total is one.
+// From 0 where pages are baked, to 1 where they are four times as fine. Detail that the bake lacks
+// comes in by this share, so composed pages agree with their baked parents.
+fn beyond_bake(point: surface_point) -> f32 {
+    return saturate(0.5 * log2(baked_texel_m(PYRAMID_PAGES) / point.footprint_m));
+}
+
+// Weights are metres apart, and seen from nearer their ramps would be a blur. So noise breaks
+// mixtures up into ragged patches. The total is one.
 fn weights_at(point: surface_point, level: i32) -> layer_weights {
     let uv = cover_find(point.position.xz, level);
-    let breakup = saturate(0.5 * log2(baked_texel_m(PYRAMID_PAGES) / point.footprint_m));
-    let repeat_m = clamp(exp2(round(log2(baked_texel_m(PYRAMID_COVER))) + 5), 64, WRAP_M);
+    let breakup = beyond_bake(point);
+    let repeat_m = clamp(exp2(round(log2(baked_texel_m(PYRAMID_COVER))) + 6), 64, WRAP_M);
     let wrapped = frame.eye_wrapped + point.position;
     let place = wrapped.xz + wrapped.y;
-    let noise = noise_at(place, repeat_m, point.footprint_m).zw * 2.6 +
-                noise_at(place.yx, repeat_m / 8, point.footprint_m).zw * 2.2;
+    let broad = noise_at(place, repeat_m, point.footprint_m);
+    let fine = noise_at(place.yx, repeat_m / 16, point.footprint_m);
+    let noise = 1.6 * broad.zw + 0.9 * broad.xy + 1.3 * fine.zw + 0.7 * fine.xy;
+    // Close up, the height blend draws the edges instead.
+    let contrast = 1 + breakup * 2.2 / blend_sharpness(point.footprint_m);
 
     var weights: layer_weights;
     var total = 0.0;
@@ -38,7 +47,7 @@ fn weights_at(point: surface_point, level: i32) -> layer_weights {
         let angles = (vec4f(0, 1, 2, 3) + f32(4 * map)) * 2.4;
         let lift = (cos(angles) * noise.x + sin(angles) * noise.y) * breakup;
         let stored = max(cover_map(uv, COVER_WEIGHTS + map), vec4f(1e-9));
-        weights[map] = exp2((log2(stored) + lift) * (1 + 0.7 * breakup));
+        weights[map] = exp2((log2(stored) + lift) * contrast);
         total += dot(weights[map], vec4f(1));
     }
     for (var map = 0; map * 4 < palette.count; map++) {
@@ -53,14 +62,16 @@ fn layers_at(point: surface_point, level: i32) -> material_mix {
     let sharpness = blend_sharpness(point.footprint_m);
     // A sharp blend hides slight layers, so they need not be read.
     let slightest = min(0.002 * sharpness * sharpness, 0.04);
+    var layers = 0;
+    for (var map = 0; map * 4 < palette.count; map++) {
+        layers |= bits_where(weights[map] > vec4f(slightest)) << u32(4 * map);
+    }
     var sum: material_mix;
-    for (var layer = 0; layer < palette.count; layer++) {
-        let weight = weights[layer / 4][layer % 4];
-        if (weight > slightest) {
-            let material = material_at(layer, point);
-            let rise = material.colour.a - palette.layers[layer].mean_height;
-            sum = mix_add(sum, material, blend_share(weight, rise, sharpness));
-        }
+    for (; layers != 0; layers &= layers - 1) {
+        let layer = firstTrailingBit(layers);
+        let material = material_at(layer, point, beyond_bake(point));
+        let rise = material.colour.a - palette.layers[layer].mean_height;
+        sum = mix_add(sum, material, blend_share(weights[layer / 4][layer % 4], rise, sharpness));
     }
     return mix_add(material_mix(), sum, 1);
 }

@@ -71,5 +71,5 @@ fn ground_surface(point: surface_point, pixel: vec2i) -> surface {
     let relief = relief_at(point, character.yzw);
     return surface(min(material.colour.rgb * relief.tint, vec3f(0.92)),
                    bumped(bumped(point.normal, relief.bump), material.bump), material.finish.x,
-                   material.finish.y * relief.openness * (1 - character.x), 1, 0);
+                   material.finish.y * pow(1 - character.x, 1.5), 1, 0);
 }

@@ -4,6 +4,9 @@
 #include "render/parts/sky.wgsl"
 #include "render/parts/surface.wgsl"
 
+// A screen has little range, and true shadows would be too dark on it to read.
+const SKY_BOOST = 1.6;
+
 fn fresnel(cosine: f32, head_on: f32) -> f32 {
     return head_on + (1 - head_on) * pow(1 - saturate(cosine), 5);
 }
@@ -26,7 +29,7 @@ fn ambient_light(normal: vec3f, openness: f32) -> vec3f {
     let sideways = mix(daylight.sky_opposite, daylight.sky_sunward, 0.5 + 0.5 * sunward);
     let sky = select(sideways * (1 + normal.y), mix(sideways, daylight.sky_above, normal.y), normal.y > 0);
     let ground = palette.lowland_albedo * (0.7 * daylight.sun * saturate(frame.sun.y) + daylight.sky_above);
-    return sky * openness + ground * (1 - (0.5 + 0.5 * normal.y) * openness) * sqrt(openness);
+    return SKY_BOOST * sky * openness + ground * (1 - (0.5 + 0.5 * normal.y) * openness) * sqrt(openness);
 }
 
 fn light_from(lit: surface, to_eye: vec3f, sun_visibility: f32) -> vec3f {
@@ -36,6 +39,6 @@ fn light_from(lit: surface, to_eye: vec3f, sun_visibility: f32) -> vec3f {
     let matt = saturate(to_sun) * backscatter + saturate(-to_sun) * lit.translucency;
     // What cannot see much sky is seldom in the sun either.
     let sun = daylight.sun * sun_visibility * lit.sunlit * saturate(0.35 + lit.openness);
-    let gleam = sun_gleam(lit.normal, to_eye, mix(lit.roughness, 1, 0.35), 0.03) * 0.6;
+    let gleam = sun_gleam(lit.normal, to_eye, mix(lit.roughness, 1, 0.45), 0.03) * 0.6;
     return lit.albedo * (sun * matt + ambient_light(lit.normal, lit.openness)) + sun * gleam;
 }

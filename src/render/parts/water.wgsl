@@ -34,7 +34,8 @@ fn reflection_towards(origin: vec3f, direction: vec3f, dither: f32) -> vec3f {
         }
         distance_m *= 1.45;
     }
-    return sky_towards(direction, 0.01).rgb;
+    // Waves smear clouds out of the reflection, for the most part.
+    return mix(clear_sky(direction), sky_towards(direction, 0.03).rgb, 0.35);
 }
 
 // What is seen of `beyond` through this much water, whose far end lies `sunk_m` under the surface.
