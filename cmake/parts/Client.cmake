@@ -37,10 +37,12 @@ file(GLOB client_sources CONFIGURE_DEPENDS src/render/*.c src/client/*.c)
 file(GLOB shared_sources CONFIGURE_DEPENDS
   src/base/job.c
   src/base/machine.c
+  src/base/memory.c
   src/formats/height_tile.c
   src/formats/manifest.c
   src/formats/tiles.c
-  src/kernels/run/block_decode.c)
+  src/kernels/run/block_decode.c
+  src/world/*.c)
 add_library(client_objects OBJECT ${client_sources} ${shared_sources})
 
 set(wasm_flags --target=wasm32-wasi -msimd128 -mbulk-memory -mnontrapping-fptoint)

@@ -1,6 +1,7 @@
 #include "client/camera.h"
 
 #include "client/bake_reader.h"
+#include "client/caves.h"
 #include "client/first_view.h"
 #include "client/heights.h"
 #include "render/views.h"
@@ -30,7 +31,8 @@ static const struct {
 
 static struct {
     bool is_placed, has_moved;
-    uint32_t held; // a bit for each control
+    double sought_y_m; // the floor that a walker stands on is the one for this height
+    uint32_t held;     // a bit for each control
     vec3s velocity;
     vec3s glide; // what is left of the wheel's moves
     bool is_dragging;
@@ -52,7 +54,24 @@ void camera_place(scene *scene, world_point eye, float yaw_deg, float pitch_deg)
     scene->yaw_deg = scene->pitch_deg = 0;
     turn(scene, yaw_deg, pitch_deg);
     camera.velocity = camera.glide = (vec3s){0};
+    camera.sought_y_m = scene->eye.y;
     camera.is_placed = true;
+}
+
+static world_point walked_to(const scene *scene, double x_m, double z_m) {
+    const cave_ground *caves = caves_ground();
+    world_point feet = {scene->eye.x, camera.sought_y_m - EYE_HEIGHT_M, scene->eye.z};
+    feet = caves ? cave_walk(caves, feet, x_m - feet.x, z_m - feet.z)
+                 : (world_point){x_m, ground_height_m(scene->world, x_m, z_m), z_m};
+    return (world_point){feet.x, feet.y + EYE_HEIGHT_M, feet.z};
+}
+
+static world_point flown_to(const scene *scene, world_point eye) {
+    const cave_ground *caves = caves_ground();
+    double ground_m = ground_height_m(scene->world, eye.x, eye.z);
+    eye.y = MIN(eye.y, ground_m + 4 * world_extent_m(scene->world) + 100);
+    return caves ? cave_fly(caves, scene->eye, eye, LEAST_ALTITUDE_M)
+                 : (world_point){eye.x, MAX(eye.y, ground_m + LEAST_ALTITUDE_M), eye.z};
 }
 
 static void move_to(scene *scene, world_point eye) {
@@ -61,10 +80,24 @@ static void move_to(scene *scene, world_point eye) {
                    scene->settings.mode == MODE_WALK ? 0 : 2 * world_extent_m(scene->world));
     eye.x = CLAMP(eye.x, roam.west_m, roam.east_m);
     eye.z = CLAMP(eye.z, roam.north_m, roam.south_m);
-    double ground_m = ground_height_m(scene->world, eye.x, eye.z);
-    eye.y = CLAMP(eye.y, ground_m + LEAST_ALTITUDE_M, ground_m + 4 * world_extent_m(scene->world) + 100);
-    scene->eye = eye;
+    scene->eye = scene->settings.mode == MODE_WALK ? walked_to(scene, eye.x, eye.z) : flown_to(scene, eye);
+    camera.sought_y_m = scene->eye.y;
     camera.has_moved = true;
+}
+
+// Finer heights and edits may change the ground under a walker who stands still. One who was placed in a
+// cave goes back down to it once it has arrived.
+static void stand(scene *scene) {
+    if (scene->eye.x < 0 || scene->eye.x > manifest_extent_x_m(scene->world) || scene->eye.z < 0 ||
+        scene->eye.z > manifest_extent_z_m(scene->world)) {
+        move_to(scene, scene->eye);
+    }
+    double eye_y_m = walked_to(scene, scene->eye.x, scene->eye.z).y;
+    if (fabs(eye_y_m - scene->eye.y) > 1e-6) {
+        scene->eye.y = eye_y_m;
+        camera.has_moved = true;
+    }
+    camera.sought_y_m = MIN(camera.sought_y_m, eye_y_m);
 }
 
 // The ground at a point of the picture; failing that, a point about as far off as the ground is.
@@ -203,10 +236,8 @@ static int update(scene *scene, float elapsed_s) {
     }
     int activity = travel(scene, elapsed_s) ? ACTIVITY_WORKING : 0;
 
-    // Finer heights and edits may change the ground under a camera that stands still.
-    double walking_m = ground_height_m(scene->world, scene->eye.x, scene->eye.z) + EYE_HEIGHT_M;
-    if (scene->settings.mode == MODE_WALK && scene->eye.y != walking_m) {
-        move_to(scene, (world_point){scene->eye.x, walking_m, scene->eye.z});
+    if (scene->settings.mode == MODE_WALK) {
+        stand(scene);
     }
     float clearance_m = ground_clearance_m(scene->world, scene->eye);
     activity |=

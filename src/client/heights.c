@@ -1,6 +1,7 @@
 #include "client/heights.h"
 
 #include "client/bake_reader.h"
+#include "client/caves.h"
 #include "client/overlay.h"
 
 // The four samples of a height tile's row or column that a position lies between.
@@ -121,8 +122,7 @@ static double altitude_m(const manifest *world, world_point point) {
     return point.y - ground_height_m(world, point.x, point.z);
 }
 
-bool ground_hit(const manifest *world, world_point origin, vec3s direction, world_point *hit) {
-    direction = glms_vec3_normalize(direction);
+static bool heightfield_hit(const manifest *world, world_point origin, vec3s direction, world_point *hit) {
     double reach_m = outside_m(world, origin) + 2 * world_extent_m(world) + fabs(altitude_m(world, origin));
     double above_m = 0;
     double below_m = 0;
@@ -144,6 +144,21 @@ bool ground_hit(const manifest *world, world_point origin, vec3s direction, worl
         *(altitude_m(world, *hit) > 0 ? &above_m : &below_m) = middle_m;
     }
     return true;
+}
+
+bool ground_hit(const manifest *world, world_point origin, vec3s direction, world_point *hit) {
+    enum { CAVE_SIGHT_CELLS = 1024 }; // caves are not shown further off
+    direction = glms_vec3_normalize(direction);
+    const cave_ground *caves = caves_ground();
+    if (caves) {
+        float reach_m = CAVE_SIGHT_CELLS * caves->land->grid.cell_mm / 1000.0f;
+        if (!cave_ray(caves, origin, (point_m){direction.x, direction.y, direction.z}, reach_m, hit)) {
+            origin = point_plus(origin, glms_vec3_scale(direction, reach_m));
+        } else if (outside_m(world, *hit) == 0) {
+            return true;
+        }
+    }
+    return heightfield_hit(world, origin, direction, hit);
 }
 
 float ground_clearance_m(const manifest *world, world_point point) {

@@ -9,7 +9,7 @@ bool heights_of_tile(tile_key tile, ground_samples *samples);
 // From the finest level at hand. Outside the world it is the height of the nearest edge.
 double ground_height_m(const manifest *world, double x_m, double z_m);
 
-// Where a ray first meets the ground. False if it leaves the world first.
+// Where a ray first meets the ground or a cave's wall. False if it leaves the world first.
 bool ground_hit(const manifest *world, world_point origin, vec3s direction, world_point *hit);
 
 // About how far the nearest ground is. It changes smoothly with the point.

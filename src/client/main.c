@@ -10,10 +10,10 @@
 
 #include <stdlib.h>
 
-extern const client_part part_camera, part_stream;
+extern const client_part part_camera, part_caves, part_stream;
 
 // Tools go before the camera, which takes whatever input they leave. Streaming goes last.
-static const client_part *const parts[] = {&part_camera, &part_stream};
+static const client_part *const parts[] = {&part_camera, &part_caves, &part_stream};
 
 // After a longer pause, motion carries on from where it was.
 #define LONGEST_STEP_S 0.25

@@ -1,4 +1,5 @@
 // Chooses the ground's patches for each view, and draws their depth.
+#include "render/caves.h"
 #include "render/ground_levels.h"
 #include "render/pass.h"
 
@@ -11,11 +12,15 @@ enum {
 };
 
 static gpu_resource indices, patches, uniforms;
-static gpu_pipeline camera_pipeline, cascade_pipeline;
+
+// Testing for holes costs the early depth test, so only patches that may have one are drawn that way.
+enum { WHOLE, HOLED, PATCH_SORTS };
+
+static gpu_pipeline camera_pipelines[PATCH_SORTS], cascade_pipelines[PATCH_SORTS];
 
 static struct {
-    ground_patch patches[VIEW_MAX_PATCHES];
-    int count;
+    ground_patch patches[VIEW_MAX_PATCHES]; // the holed ones first
+    int count, holed_count;
 } chosen[VIEW_COUNT];
 
 typedef struct selection {
@@ -24,7 +29,7 @@ typedef struct selection {
     float ranges_m[PYRAMID_MAX_LEVELS];
 } selection;
 
-static void create(const scene *scene) {
+static void create(const scene *scene UNUSED) {
     // Every cell is cut along the diagonal that its odd corner slides along.
     static const int corners[6] = {0, PATCH_CELLS + 1, PATCH_CELLS + 2, 0, PATCH_CELLS + 2, 1};
     uint32_t list[PATCH_INDICES];
@@ -37,14 +42,21 @@ static void create(const scene *scene) {
     patches = gpu_buffer_create("ground_patches", VIEW_COUNT * sizeof chosen[0].patches, GPU_STORAGE);
     uniforms = gpu_buffer_create("ground_levels", sizeof(ground_level_uniforms), GPU_UNIFORM);
 
-    gpu_render_pipeline_desc desc = {shader_ground, "place_vertex",
-                                     scene->world->has_holes ? "cut_holes" : NULL,
-                                     .depth_format = DEPTH_FORMAT};
-    camera_pipeline = gpu_render_pipeline_create(desc);
-    desc.depth_format = CASCADE_FORMAT;
-    desc.depth_slope_bias = CASCADE_SLOPE_BIAS;
-    desc.two_sided = true;
-    cascade_pipeline = gpu_render_pipeline_create(desc);
+    for (int sort = 0; sort < PATCH_SORTS; sort++) {
+        gpu_render_pipeline_desc desc = {shader_ground, "place_vertex", sort == HOLED ? "cut_holes" : NULL,
+                                         .depth_format = DEPTH_FORMAT};
+        camera_pipelines[sort] = gpu_render_pipeline_create(desc);
+        desc.depth_format = CASCADE_FORMAT;
+        desc.depth_slope_bias = CASCADE_SLOPE_BIAS;
+        desc.two_sided = true;
+        cascade_pipelines[sort] = gpu_render_pipeline_create(desc);
+    }
+}
+
+static void add_patch(int view, ground_patch patch, bool is_holed) {
+    int place = is_holed ? chosen[view].holed_count++ : chosen[view].count;
+    chosen[view].patches[chosen[view].count++] = chosen[view].patches[place];
+    chosen[view].patches[place] = patch;
 }
 
 // A ray that the ground blocks leaves it again through a slope that faces away from the sun, so
@@ -72,11 +84,12 @@ static void choose(const selection *selection, tile_key patch) {
 
     patch_bounds bounds = atlas_patch_bounds(patch);
     bool casts = may_face_away(&bounds, selection->frame->uniforms.sun);
+    bool is_holed = scene->world->has_holes || cave_pool_cuts(area);
     for (int view = casts ? 0 : VIEW_CAMERA; view < VIEW_COUNT; view++) {
         if (chosen[view].count < VIEW_MAX_PATCHES &&
             view_sees(&selection->frame->views[view], scene, area, bounds.least.y, bounds.most.y)) {
-            chosen[view].patches[chosen[view].count++] =
-                (ground_patch){{patch.x, patch.y}, patch.level, selection->ranges_m[patch.level]};
+            add_patch(view, (ground_patch){{patch.x, patch.y}, patch.level, selection->ranges_m[patch.level]},
+                      is_holed);
         }
     }
 }
@@ -91,7 +104,7 @@ static void prepare(const frame *frame) {
         selection.ranges_m[level] = level < top_level ? ground_range_m(&levels, level) : FLT_MAX;
     }
     for (int view = 0; view < VIEW_COUNT; view++) {
-        chosen[view].count = 0;
+        chosen[view].count = chosen[view].holed_count = 0;
     }
     enum { TOP_PATCHES = TILE_SIDE / PATCH_CELLS };
     for (int i = 0; i < TOP_PATCHES * TOP_PATCHES; i++) {
@@ -106,8 +119,13 @@ static void prepare(const frame *frame) {
 static void draw_depth(const frame *frame UNUSED, int view) {
     bool is_camera = view == VIEW_CAMERA;
     int count = chosen[view].count;
-    gpu_draw_indexed(is_camera ? camera_pipeline : cascade_pipeline, indices, 0, PATCH_INDICES, count,
-                     view * VIEW_MAX_PATCHES);
+    int holed = chosen[view].holed_count;
+    const gpu_pipeline *pipelines = is_camera ? camera_pipelines : cascade_pipelines;
+    gpu_draw_indexed(pipelines[WHOLE], indices, 0, PATCH_INDICES, count - holed,
+                     view * VIEW_MAX_PATCHES + holed);
+    if (holed > 0) {
+        gpu_draw_indexed(pipelines[HOLED], indices, 0, PATCH_INDICES, holed, view * VIEW_MAX_PATCHES);
+    }
     gpu_count(is_camera ? "triangles" : "shadowTriangles", count * (PATCH_INDICES / 3.0));
     gpu_count("instances", is_camera ? count : 0);
 }

@@ -1,5 +1,6 @@
 // The ground's mesh. It leaves only depth; shade.wgsl textures it.
 #include "render/ground_levels.h"
+#include "render/parts/cave_cut.wgsl"
 #include "render/parts/heights.wgsl"
 
 BOUND var<uniform> view: view_uniforms;
@@ -26,7 +27,7 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
     let piece = ground_patches[instance];
     let sample = piece.corner * PATCH_CELLS + vec2i(i32(index) % (PATCH_CELLS + 1), i32(index) / (PATCH_CELLS + 1));
     var position = sample_position(sample, piece.level);
-    let morph = (length(vec3f(position.xz, ground_levels.clearance_m)) / piece.range_m - 0.76) / 0.22;
+    let morph = GROUND_MORPH(length(vec3f(position.xz, ground_levels.clearance_m)), piece.range_m);
     if (morph > 0) {
         let coarser = sample_position(sample / 2, piece.level + 1);
         position = select(mix(position, coarser, morph), coarser, morph >= 1);
@@ -36,7 +37,7 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
 
 @fragment
 fn cut_holes(vertex: ground_vertex) {
-    if (ground_texel(ground_find(vertex.place, vertex.level)).a < 0.5) {
+    if (ground_texel(ground_find(vertex.place, vertex.level)).a < 0.5 || is_cut_by_cave(vertex.place)) {
         discard;
     }
 }

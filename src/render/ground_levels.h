@@ -14,6 +14,9 @@ CONSTANT(PATCH_CELLS, 16);
 // over a few levels, they grow by this many doublings more.
 #define RANGE_RAMP 0.47f
 
+// How far a level has slid towards the next, from 0 to 1 but not clamped.
+#define GROUND_MORPH(distance_m, range_m) (((distance_m) / (range_m) - 0.76f) / 0.22f)
+
 // Normals come from a level this many times as far as its mesh reaches.
 #define NORMAL_REACH 2.7f
 

@@ -11,6 +11,7 @@
     X(horizon) \
     X(compose) \
     X(ground) \
+    X(caves) \
     X(geometry) \
     X(shade) \
     X(debug) \

@@ -3,14 +3,12 @@
 
 #include "formats/manifest.h"
 #include "render/settings.h"
+#include "world/point.h"
 
 // For a parameter that a table of functions requires.
 #define UNUSED __attribute__((unused))
 
-// World space: metres east, up and south. Floats would step by 4 mm at 50 km.
-typedef struct world_point {
-    double x, y, z;
-} world_point;
+typedef point_m world_point;
 
 typedef struct map_area {
     double west_m, north_m, east_m, south_m;

@@ -1,5 +1,6 @@
 // Works out every pixel's light, once. The ground is textured here too, from its depth alone, so
 // hidden ground costs nothing and small triangles waste nothing.
+#include "render/parts/cave_light.wgsl"
 #include "render/parts/depth.wgsl"
 #include "render/parts/ground_surface.wgsl"
 #include "render/parts/surroundings.wgsl"
@@ -38,17 +39,20 @@ fn sight(pixel: vec2i) -> sighting {
         return surroundings(drawn.ray);
     }
     let position = drawn.ray * drawn.depth_m;
+    let stored = textureLoad(surface_colours, pixel, 0);
     var lit: surface;
     var normal: vec3f;
     if (surface_kind(drawn.shape) == KIND_GROUND) {
         normal = smooth_normal(position);
         lit = ground_surface(point_seen(drawn.ray, drawn.depth_m, normal), pixel);
     } else {
-        lit = surface_unpack(packed_surface(textureLoad(surface_colours, pixel, 0), drawn.shape));
+        lit = surface_unpack(packed_surface(stored, drawn.shape));
         normal = lit.normal;
     }
     let sun = sun_visibility(position, normal, dither_at(pixel.yx));
-    return sighting(light_from(lit, -normalize(drawn.ray), sun), drawn.depth_m);
+    let day = cave_daylight(surface_kind(drawn.shape), stored.a);
+    let light = light_from(under_rock(lit, day), -normalize(drawn.ray), sun) + lamp_light(lit, position, day);
+    return sighting(light, drawn.depth_m);
 }
 
 fn develop(pixel: vec2i, seen: sighting) {

@@ -173,3 +173,23 @@ point_m cave_walk(const cave_ground *ground, point_m feet, double east_m, double
     }
     return feet;
 }
+
+point_m cave_fly(const cave_ground *ground, point_m from, point_m to, double room_m) {
+    if (cave_clearance_m(ground, to) >= room_m) {
+        return to;
+    }
+    double had_m = cave_clearance_m(ground, from);
+    bool is_outside =
+        from.y > height_m(ground, from) && is_open_ground(ground, from) && is_open_ground(ground, to);
+    if (is_outside || had_m < 0) {
+        to.y = floor_at(ground, is_outside ? (point_m){to.x, MAX(to.y, height_m(ground, to)), to.z} : to) +
+               room_m;
+        return to;
+    }
+    const point_m parts[] = {{to.x - from.x, 0, 0}, {0, to.y - from.y, 0}, {0, 0, to.z - from.z}};
+    for (int axis = 0; axis < COUNT_OF(parts); axis++) {
+        point_m next = along(from, parts[axis], 1);
+        from = cave_clearance_m(ground, next) >= MIN(room_m, had_m) ? next : from;
+    }
+    return from;
+}

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "world/land.h"
-
-typedef struct point_m {
-    double x, y, z;
-} point_m;
+#include "world/point.h"
 
 typedef struct cave_ground {
     const land *land;
@@ -32,6 +29,10 @@ cave_room cave_room_at(const cave_ground *ground, point_m point);
 // Moves a person's feet along the floor. Cave walls and low roofs turn them aside or stop them; open ground
 // of any slope does not. A step of zero only stands them on the floor.
 point_m cave_walk(const cave_ground *ground, point_m feet, double east_m, double south_m);
+
+// Where a flying eye ends up, `room_m` clear of the rock. From outside it rises over what is in its way;
+// in a cave it slides along the wall.
+point_m cave_fly(const cave_ground *ground, point_m from, point_m to, double room_m);
 
 // Whether the heightfield at `on_ground` is dug away or buried, or is within `margin_m` (two cells at most)
 // of that, so that nothing should stand there. It reads no samples.

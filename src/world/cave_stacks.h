@@ -4,9 +4,10 @@
 #include "world/key_table.h"
 #include "world/land.h"
 
-// What has happened since the owner of a stack's mesh last set this to STACK_FRESH.
+// What has happened since the owner of a stack's mesh last set this to one of the first two.
 typedef enum stack_age {
     STACK_FRESH,
+    STACK_HIDDEN,            // nothing, but its owner keeps no mesh of it
     STACK_NEIGHBOUR_CHANGED, // which reaches little more than its light
     STACK_CHANGED,
 } stack_age;

@@ -56,9 +56,9 @@ fn weights_at(point: surface_point, level: i32) -> layer_weights {
     return weights;
 }
 
-// Every layer at a point, with a total of one. `level` is the cover's.
-fn layers_at(point: surface_point, level: i32) -> material_mix {
-    var weights = weights_at(point, level);
+// Every layer at a point, with a total of one.
+fn layers_blended(point: surface_point, given: layer_weights) -> material_mix {
+    var weights = given;
     let sharpness = blend_sharpness(point.footprint_m);
     // A sharp blend hides slight layers, so they need not be read.
     let slightest = min(0.002 * sharpness * sharpness, 0.04);
@@ -74,4 +74,9 @@ fn layers_at(point: surface_point, level: i32) -> material_mix {
         sum = mix_add(sum, material, blend_share(weights[layer / 4][layer % 4], rise, sharpness));
     }
     return mix_add(material_mix(), sum, 1);
+}
+
+// `level` is the cover's.
+fn layers_at(point: surface_point, level: i32) -> material_mix {
+    return layers_blended(point, weights_at(point, level));
 }

@@ -32,6 +32,7 @@ struct surface {
 const KIND_GROUND = 0u;
 const KIND_SOLID = 1u;
 const KIND_LEAF = 2u;
+const KIND_CAVE = 3u; // see parts/cave_light.wgsl
 
 struct packed_surface {
     @location(0) colour: vec4f, // the root of the albedo, and the openness
