@@ -22,6 +22,7 @@ interface Exports extends HeapExports {
   set(name: number, value: number): void;
   choice(name: number, value: number): number;
   refresh(): void;
+  enterLab(): void;
   redraw(): void;
   delivered(ticket: number, data: number, size: number): void;
 }

@@ -11,6 +11,7 @@ export interface HeadlessOptions extends Pick<Platform, "gpu" | "worldUrl" | "wi
   width: number;
   height: number;
   link?: string;
+  isLab?: boolean;
   /** Frames are drawn no more often than this. */
   frameMs?: number;
 }
@@ -42,6 +43,7 @@ export async function openHeadless(options: HeadlessOptions) {
   let opened: Promise<unknown> | undefined;
   const client = await Client.start(platform, (starting) => {
     starting.resize(...size);
+    if (options.isLab) starting.exports.enterLab();
     opened = new Promise((resolve) => starting.addEventListener("opened", resolve));
   });
   await Promise.race([opened, client.running]);
@@ -57,6 +59,11 @@ export async function openHeadless(options: HeadlessOptions) {
       size = [width, height];
       createScreen(client.gpu.device);
       client.resize(width, height);
+    },
+    /** The first layer of a texture that the client names so. */
+    texels(name: string) {
+      const { resources, device } = client.gpu;
+      return readTexture(device, resources.texture(resources.named(name).handle));
     },
     /** The screen as it is now, in RGBA. */
     async picture() {

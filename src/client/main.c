@@ -10,10 +10,12 @@
 
 #include <stdlib.h>
 
-extern const client_part part_camera, part_caves, part_stream;
+extern const client_part part_camera, part_caves, part_lab, part_stream;
 
 // Tools go before the camera, which takes whatever input they leave. Streaming goes last.
-static const client_part *const parts[] = {&part_camera, &part_caves, &part_stream};
+static const client_part *const world_parts[] = {&part_camera, &part_caves, &part_stream, NULL};
+static const client_part *const lab_parts[] = {&part_lab, NULL};
+static const client_part *const *parts = world_parts;
 
 // After a longer pause, motion carries on from where it was.
 #define LONGEST_STEP_S 0.25
@@ -50,9 +52,14 @@ void client_start(bool is_software) {
     client.is_started = false;
 }
 
+void client_enter_lab(void) {
+    client.scene.is_lab = true;
+    parts = lab_parts;
+}
+
 static void start_world(void) {
     renderer_create(&client.scene);
-    for (int i = 0; i < COUNT_OF(parts); i++) {
+    for (int i = 0; parts[i]; i++) {
         if (parts[i]->start) {
             parts[i]->start(&client.scene);
         }
@@ -74,7 +81,7 @@ static bool is_worth_drawing(int activity) {
 
 static int update_parts(float elapsed_s) {
     int activity = 0;
-    for (int i = 0; i < COUNT_OF(parts); i++) {
+    for (int i = 0; parts[i]; i++) {
         if ((activity | client.pending) & ACTIVITY_MOVED) {
             feedback_outdate();
         }
@@ -102,7 +109,7 @@ int client_frame(double now_s) {
 
     float elapsed_s = client.was_busy ? CLAMP(now_s - client.last_frame_s, 0, LONGEST_STEP_S) : 1 / 60.0;
     client.last_frame_s = now_s;
-    scene->is_frozen = scene->is_software || !isnan(client.frozen_s);
+    scene->is_frozen = scene->is_software || scene->is_lab || !isnan(client.frozen_s);
     scene->time_s = !scene->is_frozen ? now_s : isnan(client.frozen_s) ? 0 : client.frozen_s;
 
     int activity = update_parts(elapsed_s);
@@ -136,7 +143,7 @@ void client_freeze(double time_s) {
 
 bool client_input(input_kind kind, int code, const char *key, float across, float down) {
     input_event event = {kind, code, key, across, down};
-    for (int i = 0; client.is_started && i < COUNT_OF(parts); i++) {
+    for (int i = 0; client.is_started && parts[i]; i++) {
         if (parts[i]->input && parts[i]->input(&client.scene, &event)) {
             return true;
         }
@@ -146,6 +153,7 @@ bool client_input(input_kind kind, int code, const char *key, float across, floa
 
 void client_place(double x_m, double y_m, double z_m, float yaw_deg, float pitch_deg) {
     camera_place(&client.scene, (world_point){x_m, y_m, z_m}, yaw_deg, pitch_deg);
+    client_redraw();
 }
 
 double client_placement(int index) {

@@ -15,6 +15,9 @@ typedef enum frame_result {
 // Updates every part, and draws if that would show anything new. Returns frame_result bits.
 EXPORT(frame) int client_frame(double now_s);
 
+// Shows the parallax lab instead of the world. Call it before the first frame.
+EXPORT(enterLab) void client_enter_lab(void);
+
 EXPORT(redraw) void client_redraw(void);
 EXPORT(resize) void client_resize(int width, int height);
 

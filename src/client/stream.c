@@ -3,6 +3,7 @@
 #include "client/bake_reader.h"
 #include "client/cover_tiles.h"
 #include "client/heights.h"
+#include "client/materials.h"
 #include "client/overlay.h"
 #include "client/part.h"
 #include "client/stream_pages.h"
@@ -17,7 +18,6 @@ enum { FRAME_BUDGET = 3000, GROUND_COST = 250, COVER_COST = 1000, DECODE_COST = 
 ground_overlay overlay;
 
 static struct {
-    int material_step, material_layer; // the next to load
     bool has_first_view;
     bool is_edited; // since the last update
     settings applied;
@@ -29,7 +29,7 @@ typedef struct progress {
 } progress;
 
 static void start(scene *scene) {
-    stream.material_step = stream.material_layer = 0;
+    materials_start();
     stream.has_first_view = false;
     stream.applied = scene->settings;
     pages_start(scene);
@@ -120,7 +120,7 @@ static int fill_cover(const scene *scene, tile_key tile) {
 }
 
 static int fill_page(const scene *scene, tile_key page) {
-    fill_result result = stream.material_step > 0 ? page_fill(scene, page) : FILL_WAITS;
+    fill_result result = materials_have_any() ? page_fill(scene, page) : FILL_WAITS;
     return result == FILL_DECODED ? DECODE_COST : result == FILL_COMPOSED ? COMPOSE_COST : 0;
 }
 
@@ -143,31 +143,13 @@ static void fill_lacking(const scene *scene, int pyramid, int (*fill)(const stru
     }
 }
 
-// One layer an update, and nothing large before the first view.
+// Nothing large comes before the first view.
 static int load_materials(const scene *scene) {
-    int step = stream.material_step;
-    if (step == palette_step_count()) {
-        return 0;
+    int activity = materials_load(scene->world, !stream.has_first_view);
+    if (activity & ACTIVITY_CHANGED) {
+        outdate_composed_pages(scene);
     }
-    if (step > 0 && !stream.has_first_view) {
-        return ACTIVITY_WAITING;
-    }
-    int layer_count = scene->world->rules.layer_count;
-    for (int layer = stream.material_layer; layer < layer_count; layer++) {
-        bake_material(step, layer);
-    }
-    const uint8_t *contents = bake_material(step, stream.material_layer);
-    if (!contents) {
-        return ACTIVITY_WAITING;
-    }
-    palette_write(scene->world, step, stream.material_layer++, contents);
-    if (stream.material_layer < layer_count) {
-        return ACTIVITY_WORKING;
-    }
-    palette_reveal(scene->world, stream.material_step++);
-    stream.material_layer = 0;
-    outdate_composed_pages(scene);
-    return ACTIVITY_CHANGED | ACTIVITY_WORKING;
+    return activity;
 }
 
 static bool has_top_levels(void) {

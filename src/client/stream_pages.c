@@ -134,7 +134,7 @@ static fill_result fetch(tile_key page) {
         return FILL_WAITS;
     }
     int slot = tile_cache_place(atlas_cache(PYRAMID_PAGES), page);
-    compose_cancel(slot);
+    compose_page(page, slot, true, ground_level_of(page), cover_level_of(page, 0));
     for (int map = 0; map < MATERIAL_MAPS; map++) {
         static slot_texels texels;
         blocks_decode(KNOLL_FORMAT_BC7, maps + map * tile_map_size(TILES_PAGES), SLOT_SIDE, SLOT_SIDE,
@@ -154,6 +154,6 @@ fill_result page_fill(const scene *scene, tile_key page) {
         lacks_over(PYRAMID_COVER, cover_level, page_reach(page))) {
         return FILL_WAITS;
     }
-    compose_page(page, tile_cache_place(atlas_cache(PYRAMID_PAGES), page), ground_level, cover_level);
+    compose_page(page, tile_cache_place(atlas_cache(PYRAMID_PAGES), page), false, ground_level, cover_level);
     return FILL_COMPOSED;
 }

@@ -76,6 +76,9 @@ static void create(const scene *scene) {
     maps[PYRAMID_COVER] = create_atlas(PYRAMID_COVER, "cover_maps", "rgba8unorm", cover_maps, 0);
     maps[PYRAMID_PAGES] =
         create_atlas(PYRAMID_PAGES, "page_maps", "rgba8unorm", MATERIAL_MAPS, GPU_STORAGE_TEXTURE);
+    int relief_side = columns[PYRAMID_PAGES] * SLOT_SIDE / 2;
+    gpu_texture_create((gpu_texture_desc){"page_reliefs", "rgba8unorm", relief_side, relief_side,
+                                          .usage = GPU_STORAGE_TEXTURE});
     table = gpu_buffer_create("tile_table", PYRAMID_COUNT * sizeof caches[0].table, GPU_STORAGE);
     uniforms = gpu_buffer_create("pyramids", PYRAMID_COUNT * sizeof(pyramid_uniforms), GPU_UNIFORM);
     gpu_sampler_create((gpu_sampler_desc){"page_sampler", .anisotropy = PAGE_ANISOTROPY});

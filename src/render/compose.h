@@ -16,11 +16,8 @@ STRUCT(page_job) {
 
 #include "render/atlases.h"
 
-// Fills a slot before the next frame is shaded. The ground and the cover should hold its area at
-// these levels by then.
-void compose_page(tile_key page, int slot, int ground_level, int cover_level);
-
-// For a slot that has since been filled in another way.
-void compose_cancel(int slot);
+// Finishes a slot before the next frame is shaded: with its colours and surface, unless they were
+// baked, and with its relief. The ground and the cover should hold its area at these levels by then.
+void compose_page(tile_key page, int slot, bool is_baked, int ground_level, int cover_level);
 
 #endif

@@ -122,8 +122,10 @@ static void prepare(const frame *frame) {
 
         .triplanar_sharpness = sharpness > 0 ? sharpness : world->blend.triplanar_sharpness,
         .height_blend = world->blend.height_blend,
+        .deepest_relief_m = 1e-3f,
     };
     for (int i = 0; i < palette.count; i++) {
+        palette.deepest_relief_m = MAX(palette.deepest_relief_m, world->layers[i].relief_m);
         for (int scale = 0; scale < LAYER_SCALES; scale++) {
             palette.layers[i + scale * LAYER_LIMIT] = uniforms_of(&world->layers[i], scale, frame->scene);
         }

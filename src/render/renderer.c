@@ -13,6 +13,7 @@
     X(ground) \
     X(caves) \
     X(geometry) \
+    X(parallax) \
     X(shade) \
     X(debug) \
     X(feedback) \
@@ -22,12 +23,16 @@
 #define DECLARE_PASS(name) extern const render_pass pass_##name;
 #define LIST_PASS(name) &pass_##name,
 PASSES(DECLARE_PASS)
-static const render_pass *const passes[] = {PASSES(LIST_PASS)};
+DECLARE_PASS(lab)
+static const render_pass *const world_passes[] = {PASSES(LIST_PASS) NULL};
+static const render_pass *const lab_passes[] = {&pass_noise,   &pass_palette, &pass_lab,
+                                                &pass_resolve, &pass_present, NULL};
+static const render_pass *const *passes = world_passes;
 
 #define EACH_PASS(step, ...) \
-    for (int pass_index = 0; pass_index < COUNT_OF(passes); pass_index++) { \
-        if (passes[pass_index]->step) { \
-            passes[pass_index]->step(__VA_ARGS__); \
+    for (const render_pass *const *pass = passes; *pass; pass++) { \
+        if ((*pass)->step) { \
+            (*pass)->step(__VA_ARGS__); \
         } \
     }
 
@@ -42,6 +47,7 @@ static struct {
 } renderer;
 
 void renderer_create(const scene *scene) {
+    passes = scene->is_lab ? lab_passes : world_passes;
     renderer.uniforms = gpu_buffer_create("frame", sizeof(frame_uniforms), GPU_UNIFORM);
     renderer.drawn = (struct scene){0};
     renderer.unchanged_frames = 0;
@@ -56,7 +62,7 @@ bool renderer_is_refining(const scene *scene) {
 }
 
 bool renderer_is_animated(const scene *scene) {
-    for (int i = 0; i < COUNT_OF(passes); i++) {
+    for (int i = 0; passes[i]; i++) {
         if (!scene->is_frozen && passes[i]->animates && passes[i]->animates(scene)) {
             return true;
         }
@@ -113,6 +119,19 @@ static void choose_history(frame *frame, bool has_history) {
     }
 }
 
+static void draw_geometry(const frame *frame) {
+    // A frozen scene casts the same shadows in every frame->
+    for (int view = frame->has_cascades && !frame->uniforms.is_still ? 0 : VIEW_CAMERA; view < VIEW_COUNT;
+         view++) {
+        geometry_begin_depth(view);
+        EACH_PASS(draw_depth, frame, view)
+        gpu_pass_end();
+    }
+    geometry_begin_surfaces();
+    EACH_PASS(draw_surfaces, frame)
+    gpu_pass_end();
+}
+
 void renderer_draw(const scene *scene, bool has_changed) {
     bool is_resized = scene->width != renderer.drawn.width || scene->height != renderer.drawn.height;
     if (is_resized) {
@@ -132,16 +151,9 @@ void renderer_draw(const scene *scene, bool has_changed) {
     gpu_buffer_write(renderer.uniforms, 0, &frame.uniforms, sizeof frame.uniforms);
 
     EACH_PASS(prepare, &frame)
-    // A frozen scene casts the same shadows in every frame.
-    for (int view = frame.has_cascades && !frame.uniforms.is_still ? 0 : VIEW_CAMERA; view < VIEW_COUNT;
-         view++) {
-        geometry_begin_depth(view);
-        EACH_PASS(draw_depth, &frame, view)
-        gpu_pass_end();
+    if (!scene->is_lab) {
+        draw_geometry(&frame);
     }
-    geometry_begin_surfaces();
-    EACH_PASS(draw_surfaces, &frame)
-    gpu_pass_end();
     EACH_PASS(finish, &frame)
 
     renderer.drawn = *scene;

@@ -24,6 +24,7 @@ typedef struct scene {
     double time_s;
     bool is_frozen;   // the clock stands still, so a settled picture is always the same one
     bool is_software; // the adapter is a CPU: draw as seldom as possible
+    bool is_lab;      // the parallax lab shows instead of the world
 } scene;
 
 static inline world_point point_plus(world_point point, vec3s offset) {

@@ -14,6 +14,17 @@
     X(relief, 1, 0, 2) \
     X(shadows, 1, 0, 1) \
     X(pom, 1, 0, 1) \
+    X(amplitude, 1, 0, 8) /* scales every layer's relief */ \
+    X(fade, 40, 1, 500)   /* metres at which parallax has gone */ \
+    X(march, 0, 0, 1) \
+    X(steps, 72, 2, 512) \
+    X(secant, 1, 0, 1) \
+    X(self_shadow, 1, 0, 1) \
+    X(layer, 0, 0, 15) /* these five are the lab's */ \
+    X(repeat, 0, 0, 100) \
+    X(depth, 0, 0, 10) \
+    X(solo, 0, 0, 4) \
+    X(error, 0, 0, 1) \
     X(mode, 0, 0, 2) \
     X(debug, 0, 0, 64) \
     X(samples, 0, 0, 256) /* frames that a still picture averages; 0 suits the adapter */ \

@@ -7,6 +7,7 @@
 #include "render/parts/water.wgsl"
 
 BOUND var surface_colours: texture_2d<f32>;
+BOUND var parallax_found: texture_2d<u32>;
 
 // An S-shaped response like film's. Bright light also spills into the other channels, towards white.
 fn tone_mapped(light: vec3f) -> vec3f {
@@ -44,7 +45,11 @@ fn sight(pixel: vec2i) -> sighting {
     var normal: vec3f;
     if (surface_kind(drawn.shape) == KIND_GROUND) {
         normal = smooth_normal(position);
-        lit = ground_surface(point_seen(drawn.ray, drawn.depth_m, normal), pixel);
+        var found = parallax(0, 1);
+        if (parallax_fade(position) > 0) {
+            found = parallax_unpack(textureLoad(parallax_found, pixel, 0).x);
+        }
+        lit = ground_surface(point_seen(drawn.ray, drawn.depth_m, normal), found, pixel);
     } else {
         lit = surface_unpack(packed_surface(stored, drawn.shape));
         normal = lit.normal;

@@ -105,6 +105,7 @@ STRUCT(palette_uniforms) {
     FIELD(i32, count)
     FIELD(f32, triplanar_sharpness)
     FIELD(f32, height_blend)
+    FIELD(f32, deepest_relief_m)
 };
 
 // What the sky pass works out for the time of day.

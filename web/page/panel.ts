@@ -40,6 +40,15 @@ export function slider(client: Client, label: string, name: string, min: number,
   );
 }
 
+export function toggle(client: Client, label: string, name: string): HTMLElement {
+  const box = element("input", { type: "checkbox", name });
+  box.addEventListener("input", () => client.set(name, Number(box.checked)));
+  client.addEventListener("frame", () => {
+    box.checked = client.get(name) > 0;
+  });
+  return element("label", {}, label, box);
+}
+
 export function menu(client: Client, label: string, name: string): HTMLElement {
   const select = element("select");
   client.addEventListener("opened", () =>

@@ -1,11 +1,9 @@
 // The ground's surface at a pixel.
 #pragma once
-#include "render/ground_levels.h"
 #include "render/parts/cover.wgsl"
 #include "render/parts/pages.wgsl"
+#include "render/parts/parallax.wgsl"
 #include "render/parts/relief.wgsl"
-
-BOUND var<uniform> ground_levels: ground_level_uniforms;
 
 // The level of the mesh at a distance, with a fraction. It inverts ground_range_m.
 fn ground_level_at(distance_m: f32) -> f32 {
@@ -53,13 +51,9 @@ fn ground_material(point: surface_point, level: f32, dither: f32) -> material_mi
     return sum;
 }
 
-// The normal that leans from `normal` by a bump, of which only the part along the surface counts.
-fn bumped(normal: vec3f, bump: vec3f) -> vec3f {
-    let along = bump - normal * dot(bump, normal);
-    return normalize(along + normal * sqrt(max(1 - dot(along, along), 0.1)));
-}
-
-fn ground_surface(point: surface_point, pixel: vec2i) -> surface {
+fn ground_surface(on_mesh: surface_point, found: parallax, pixel: vec2i) -> surface {
+    var point = on_mesh;
+    point.position += drift_of(-point.position, point.normal) * found.rise_m;
     let dither = dither_at(pixel);
     let level = page_level(point);
     if (((pixel.x | pixel.y) & 1) == 0) {
@@ -71,5 +65,5 @@ fn ground_surface(point: surface_point, pixel: vec2i) -> surface {
     let relief = relief_at(point, character.yzw);
     return surface(min(material.colour.rgb * relief.tint, vec3f(0.92)),
                    bumped(bumped(point.normal, relief.bump), material.bump), material.finish.x,
-                   material.finish.y * pow(1 - character.x, 1.5), 1, 0);
+                   material.finish.y * pow(1 - character.x, 1.5), found.sunlit, 0);
 }

@@ -19,6 +19,24 @@ fn point_seen(ray: vec3f, depth_m: f32, normal: vec3f) -> surface_point {
     return surface_point(ray * depth_m, normal, per_x, per_y, depth_m * frame.pixel_angle);
 }
 
+// The normal that leans from `normal` by a bump, of which only the part along the surface counts.
+fn bumped(normal: vec3f, bump: vec3f) -> vec3f {
+    let along = bump - normal * dot(bump, normal);
+    return normalize(along + normal * sqrt(max(1 - dot(along, along), 0.1)));
+}
+
+// How far along the surface a line moves for each metre that it rises. Grazing lines are bounded.
+fn drift_of(rising: vec3f, normal: vec3f) -> vec3f {
+    let direction = normalize(rising);
+    let rise = dot(direction, normal);
+    return (direction - normal * rise) / max(rise, 0.15);
+}
+
+// 1 nearby. Where it is 0 nothing is marched or read, so those pixels equal flat ones exactly.
+fn parallax_fade_at(distance_m: f32) -> f32 {
+    return frame.settings.pom * saturate(2 - 2 * distance_m / frame.settings.fade);
+}
+
 struct surface {
     albedo: vec3f,
     normal: vec3f,
