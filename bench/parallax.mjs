@@ -17,8 +17,13 @@ const { values: options, positionals } = parseArgs({
   },
 });
 const [width, height] = options.size.split("x").map(Number);
-const open = (link, isLab) => openWorld(positionals[0], { width, height, isLab, link: `time=0&samples=1&${link}` });
-const marches = { usual: "march=even&steps=64", ours: "march=bounded&steps=72", truth: "march=even&steps=512" };
+const open = (link, isLab) =>
+  openWorld(positionals[0], { width, height, isLab, link: `time=0&samples=1&${link}` });
+const marches = {
+  usual: "march=even&steps=64",
+  ours: "march=bounded&steps=72",
+  truth: "march=even&steps=512",
+};
 
 async function passMs(viewer, link, pass) {
   await goTo(viewer, link);
@@ -53,6 +58,10 @@ if (options.camera) {
   const world = await open("self_shadow=0", false);
   const flatMs = await passMs(world, `camera=${options.camera}&amplitude=0`, "parallax");
   world.view("amplitude=1");
-  await compare("Terrain; errors are over 2 mm", world, flatMs, { pass: "parallax", read: rises, limit: 0.002 });
+  await compare("Terrain; errors are over 2 mm", world, flatMs, {
+    pass: "parallax",
+    read: rises,
+    limit: 0.002,
+  });
 }
 process.exit();
