@@ -1,6 +1,6 @@
 # A bake's keys include a hash of the code that makes it, so that a part is kept only where this
 # build would write the same bytes. It is the same on every processor.
-foreach(folder bake builtin formats kernels materials terrain)
+foreach(folder bake builtin formats kernels materials plants terrain)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS src/${folder}/*)
   list(APPEND baking_sources ${found})
 endforeach()
