@@ -97,7 +97,7 @@ fn texture_rock(vertex: cave_vertex) -> packed_surface {
     let material = layers_blended(point, weights);
     let character = cover_map(cover_find(point.position.xz, cover_level + CHARACTER_COARSENESS), COVER_CHARACTER);
     let relief = relief_at(point, mix(vec3f(1, 0, 1), character.yzw, soil));
-    let tint = relief.tint * mix(strata_tint(point), vec3f(1), soil) * mix(1, material.finish.y * relief.openness, 0.6);
+    let tint = relief.tint * mix(strata_tint(point), vec3f(1), soil) * mix(1, material.finish.y, 0.6);
     return surface_pack(KIND_CAVE, min(material.colour.rgb * tint, vec3f(0.92)),
                         bumped(bumped(normal, relief.bump), material.bump), material.finish.x, sqrt(sky));
 }
