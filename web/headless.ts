@@ -5,6 +5,7 @@ import { readTexture } from "./gpu/readback";
 import { required } from "./gpu/resources";
 import { applyLink } from "./link";
 
+export { Editor } from "./editor/editor";
 export { InputKind } from "./input";
 
 export interface HeadlessOptions extends Pick<Platform, "gpu" | "worldUrl" | "withoutFeatures" | "imports"> {

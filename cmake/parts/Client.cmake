@@ -32,16 +32,29 @@ foreach(source ${shader_sources})
 endforeach()
 knoll_embedding(client_shaders "${text}" "${shader_files}")
 
-file(GLOB client_sources CONFIGURE_DEPENDS src/render/*.c src/client/*.c)
+file(GLOB client_sources CONFIGURE_DEPENDS src/render/*.c src/client/*.c src/editor/*.c)
 # What the client shares with the library.
 file(GLOB shared_sources CONFIGURE_DEPENDS
   src/base/job.c
   src/base/machine.c
   src/base/memory.c
+  src/base/parallel.c
+  src/base/printer.c
+  src/base/text.c
   src/formats/height_tile.c
   src/formats/manifest.c
   src/formats/tiles.c
+  src/kernels/drainage.c
+  src/kernels/relief.c
+  src/kernels/rules.c
   src/kernels/run/block_decode.c
+  src/kernels/run/compute.c
+  src/kernels/run/cpu.c
+  src/retexture/*.c
+  src/terrain/flow.c
+  src/terrain/flow/*.c
+  src/terrain/plane.c
+  src/terrain/stencils.c
   src/world/*.c)
 add_library(client_objects OBJECT ${client_sources} ${shared_sources})
 

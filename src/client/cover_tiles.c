@@ -63,8 +63,8 @@ static void magnify(slot_texels *map, tile_key tile, int finer) {
     }
 }
 
-static void repaint(const pyramid_shape *shape, tile_key tile, cover_texels *cover) {
-    map_area area = tile_area(shape, tile);
+static bool repaint(const pyramid_shape *shape, tile_key tile, cover_texels *cover) {
+    map_area area = area_of_tile(shape, tile);
     double step_x_m = ldexp(shape->texel_x_m, tile.level);
     double step_z_m = ldexp(shape->texel_z_m, tile.level);
     sample_grid grid = {area.west_m + (0.5 - SLOT_BORDER) * step_x_m,
@@ -73,7 +73,11 @@ static void repaint(const pyramid_shape *shape, tile_key tile, cover_texels *cov
                         step_z_m,
                         SLOT_SIDE,
                         SLOT_SIDE};
-    overlay.weights(&grid, weight_at(cover, 0, 0));
+    weight_layout weights = {.column_step = LAYERS_A_MAP, .row_step = LAYERS_A_MAP * SLOT_SIDE};
+    for (int layer = 0; layer < MAX_LAYERS; layer++) {
+        weights.layers[layer] = weight_at(cover, layer, 0);
+    }
+    return overlay.weights(&grid, &weights);
 }
 
 // Adds the shares to a character map that holds only the occlusion.
@@ -118,8 +122,8 @@ bool cover_of_tile(const manifest *world, tile_key tile, bool with_masks, cover_
             magnify(&cover->maps[map], tile, finer);
         }
     }
-    if (overlay.weights) {
-        repaint(shape, tile, cover);
+    if (overlay.weights && !repaint(shape, tile, cover)) {
+        return false;
     }
     sum_character(world, cover);
     return true;

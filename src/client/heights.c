@@ -70,7 +70,7 @@ bool heights_of_tile(tile_key tile, ground_samples *samples) {
     }
 
     if (overlay.heights) {
-        map_area area = tile_area(shape, tile);
+        map_area area = area_of_tile(shape, tile);
         double step_x_m = ldexp(shape->texel_x_m, tile.level);
         double step_z_m = ldexp(shape->texel_z_m, tile.level);
         overlay.heights(&(sample_grid){area.west_m - step_x_m, area.north_m - step_z_m, step_x_m, step_z_m,

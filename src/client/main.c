@@ -10,10 +10,11 @@
 
 #include <stdlib.h>
 
-extern const client_part part_camera, part_caves, part_lab, part_stream;
+extern const client_part part_hand, part_room, part_camera, part_visitors, part_caves, part_lab, part_stream;
 
 // Tools go before the camera, which takes whatever input they leave. Streaming goes last.
-static const client_part *const world_parts[] = {&part_camera, &part_caves, &part_stream, NULL};
+static const client_part *const world_parts[] = {&part_hand,  &part_room,   &part_camera, &part_visitors,
+                                                 &part_caves, &part_stream, NULL};
 static const client_part *const lab_parts[] = {&part_lab, NULL};
 static const client_part *const *parts = world_parts;
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "render/scene.h"
-#include "retexture/source.h"
+#include "retexture/retexture.h"
 
 // Any function may be NULL.
 typedef struct ground_overlay {
@@ -13,9 +13,8 @@ typedef struct ground_overlay {
     // Whether the layers differ from the bake's anywhere in an area. There the cover gains levels
     // finer than the bake's, and pages are composed instead of fetched.
     bool (*repaints)(map_area area);
-    // Changes baked weights in place: RGBA maps one after another, with layer i in channel i % 4
-    // of map i / 4. A texel's weights should total about 255.
-    void (*weights)(const sample_grid *grid, uint8_t *maps);
+    // Changes baked weights in place. False while something that it needs is on its way.
+    bool (*weights)(const sample_grid *grid, const weight_layout *weights);
 } ground_overlay;
 
 // The one that is in use. Fill it in when a world starts.
@@ -23,3 +22,6 @@ extern ground_overlay overlay;
 
 // Says that the overlay has changed in an area. The next frame shows it.
 void overlay_changed(map_area area);
+
+// Says that only the weights have, on texels up to this size. That shows as frames can afford it.
+void overlay_repainted(map_area area, double coarsest_texel_m);

@@ -42,6 +42,15 @@ void overlay_changed(map_area area) {
     stream.is_edited = true;
 }
 
+void overlay_repainted(map_area area, double coarsest_texel_m) {
+    for (int pyramid = PYRAMID_COVER; pyramid <= PYRAMID_PAGES; pyramid++) {
+        tile_cache *cache = atlas_cache(pyramid);
+        // A page reads the cover whose texels are up to twice as fine as its own.
+        int level = ilogb(coarsest_texel_m / cache->shape.texel_x_m) + (pyramid == PYRAMID_PAGES);
+        tile_cache_outdate(cache, area, level);
+    }
+}
+
 static bool shows_masks(const settings *settings) {
     return settings->debug >= DEBUG_slope && settings->debug <= DEBUG_flow;
 }
@@ -76,7 +85,7 @@ static void want_ground(const scene *scene) {
         rect tiles = tiles_over(&ground->shape, level, area_grown(eye, NORMAL_REACH * range_m));
         for (int i = 0; i < tiles.width * tiles.height; i++) {
             tile_key tile = {level, tiles.x + i % tiles.width, tiles.y + i / tiles.width};
-            map_area area = tile_area(&ground->shape, tile);
+            map_area area = area_of_tile(&ground->shape, tile);
             float ranges = ground_distance_m(scene, area) / range_m;
             // The margin brings a tile before the mesh needs it.
             if (ranges < 1.1f ||

@@ -33,7 +33,7 @@ static double page_texel_m(tile_key page) {
 }
 
 static map_area page_reach(tile_key page) {
-    return area_grown(tile_area(shape_of(PYRAMID_PAGES), page), SLOT_BORDER * page_texel_m(page));
+    return area_grown(area_of_tile(shape_of(PYRAMID_PAGES), page), SLOT_BORDER * page_texel_m(page));
 }
 
 static bool is_repainted(map_area area) {

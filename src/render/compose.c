@@ -45,7 +45,7 @@ static void create(const scene *scene UNUSED) {
 
 static page_job job_of(const page_order *order, int slot, world_point eye) {
     const pyramid_shape *shape = &atlas_cache(PYRAMID_PAGES)->shape;
-    map_area area = tile_area(shape, order->page);
+    map_area area = area_of_tile(shape, order->page);
     double step_x_m = ldexp(shape->texel_x_m, order->page.level);
     double step_z_m = ldexp(shape->texel_z_m, order->page.level);
     return (page_job){

@@ -74,7 +74,7 @@ static void choose(const selection *selection, tile_key patch) {
         patch.y > (selection->shape->height - 1) >> shift) {
         return;
     }
-    map_area area = tile_area(selection->shape, (tile_key){patch.level - PATCH_SHIFT, patch.x, patch.y});
+    map_area area = area_of_tile(selection->shape, (tile_key){patch.level - PATCH_SHIFT, patch.x, patch.y});
     if (patch.level > 0 && ground_distance_m(scene, area) < selection->ranges_m[patch.level - 1]) {
         for (int i = 0; i < 4; i++) {
             choose(selection, (tile_key){patch.level - 1, 2 * patch.x + i % 2, 2 * patch.y + i / 2});

@@ -14,7 +14,7 @@ tile_key tile_of_cell(int cell, int tag) {
                       .y = (wraps >> TAG_SHIFT) * TABLE_SIDE + cell / TABLE_SIDE % TABLE_SIDE};
 }
 
-map_area tile_area(const pyramid_shape *shape, tile_key tile) {
+map_area area_of_tile(const pyramid_shape *shape, tile_key tile) {
     double width_m = ldexp(shape->texel_x_m, tile.level + SLOT_SHIFT);
     double depth_m = ldexp(shape->texel_z_m, tile.level + SLOT_SHIFT);
     return (map_area){tile.x * width_m, tile.y * depth_m, (tile.x + 1) * width_m, (tile.y + 1) * depth_m};
@@ -145,8 +145,8 @@ bool tile_cache_has_top(const tile_cache *cache) {
 void tile_cache_outdate(tile_cache *cache, map_area area, int coarsest_level) {
     double texel_m = MAX(cache->shape.texel_x_m, cache->shape.texel_z_m);
     for (tile_slot *slot = cache->slots; slot < cache->slots + cache->capacity; slot++) {
-        map_area reach =
-            area_grown(tile_area(&cache->shape, slot->tile), ldexp(SLOT_BORDER * texel_m, slot->tile.level));
+        map_area reach = area_grown(area_of_tile(&cache->shape, slot->tile),
+                                    ldexp(SLOT_BORDER * texel_m, slot->tile.level));
         slot->is_stale |= slot->tile.level <= coarsest_level && areas_overlap(area, reach);
     }
 }

@@ -78,7 +78,7 @@ void tile_cache_outdate(tile_cache *cache, map_area area, int coarsest_level);
 // The tile that a cell of the table holds when it has this tag.
 tile_key tile_of_cell(int cell, int tag);
 
-map_area tile_area(const pyramid_shape *shape, tile_key tile);
+map_area area_of_tile(const pyramid_shape *shape, tile_key tile);
 
 // The tiles of a level that an area reaches, cut to the pyramid.
 rect tiles_over(const pyramid_shape *shape, int level, map_area area);

@@ -57,10 +57,6 @@ static int level_for(const retexturer *retexturer, double spacing_m) {
     return CLAMP(ilogb(cells), 0, COARSEST_NODE_LEVEL);
 }
 
-double retexture_reach_m(const retexturer *retexturer, double spacing_m) {
-    return (PATCH_APRON + 1) * node_spacing_m(&retexturer->source, level_for(retexturer, spacing_m));
-}
-
 // ---- Drainage
 
 static int catchment_level(int level) {

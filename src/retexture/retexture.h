@@ -29,8 +29,8 @@ typedef struct weight_layout {
 // False if a tile was not at hand, or the job has failed; then some points are left as they were.
 bool retexture(retexturer *retexturer, const sample_grid *grid, const weight_layout *weights);
 
-// On a grid of this spacing, an edit changes weights at once within this distance of it.
-double retexture_reach_m(const retexturer *retexturer, double spacing_m);
+// Drainage apart, an edit changes weights within this many nodes of it, or four of a coarse grid's points.
+enum { RETEXTURE_REACH_CELLS = 10 };
 
 // For a land that changes: says that these nodes have new heights, or else new paint.
 void retexturer_outdate(retexturer *retexturer, rect nodes, bool heights);

@@ -78,7 +78,7 @@ void wire_progress(wire *wire, peer_progress *progress) {
     wire_int(wire, &progress->redoable, 0, UNDO_DEPTH);
 }
 
-static void wire_land_grid(wire *wire, land_grid *grid) {
+void wire_land_grid(wire *wire, land_grid *grid) {
     wire_int(wire, &grid->samples_x, 2, MAX_SAMPLES_SIDE);
     wire_int(wire, &grid->samples_z, 2, MAX_SAMPLES_SIDE);
     wire_i64(wire, &grid->spacing_x_um);

@@ -118,6 +118,7 @@ typedef struct answer_line {
 
 void wire_put_tag(wire *writer, int tag);
 void wire_area(wire *wire, rect *area);
+void wire_land_grid(wire *wire, land_grid *grid);
 void wire_sentence(wire *wire, sentence *sentence);
 void wire_hello(wire *wire, hello *hello);
 void wire_numbered_edit(wire *wire, numbered_edit *numbered);

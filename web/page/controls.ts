@@ -71,6 +71,7 @@ export function listenToControls(client: Client, canvas: HTMLCanvasElement): voi
     const notches = notchesPerDoubling * Math.log2(spread() / earlierSpread);
     if (notches) send(InputKind.Zoom, Math.round(100 * notches), middle());
   });
+  canvas.addEventListener("pointerleave", () => client.input({ kind: InputKind.Move, across: -1, down: -1 }));
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
     const perNotch = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 100 : 3;

@@ -6,7 +6,7 @@ import { create, globals } from "webgpu";
 import { serveFolders } from "./static_server.mjs";
 
 export const buildFolder = resolve(process.env.KNOLL_BUILD ?? "build");
-const headless = await import(pathToFileURL(`${buildFolder}/web/headless.mjs`));
+export const headless = await import(pathToFileURL(`${buildFolder}/web/headless.mjs`));
 export const { InputKind } = headless;
 
 // Without a graphics card, Chromium's own software driver stands in.

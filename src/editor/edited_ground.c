@@ -1,0 +1,180 @@
+#include "editor/edited_ground.h"
+
+#include "client/bake_reader.h"
+#include "client/overlay.h"
+#include "editor/room.h"
+#include "retexture/retexture.h"
+#include "terrain/plane.h"
+
+#include <string.h>
+
+// While the ground keeps changing, a piece of drainage is worked out only this often.
+#define DRAIN_PAUSE_S 0.2f
+
+enum { MARK_LEVELS = 20, MARK_BITS = 28, COLUMN_BLOCKS = COARSE_SIDE * COARSE_SIDE };
+
+// A hash of what each block of a column showed when it was last looked at; 0 for no edit.
+typedef struct footprint {
+    uint32_t heights[COLUMN_BLOCKS], paint[COLUMN_BLOCKS];
+} footprint;
+
+static struct {
+    ground_source source;
+    retexturer *retexturer;
+    key_table footprints;
+    key_table marks; // a quadtree of the columns that have had edits
+    float quiet_s, undrained_s;
+} ground;
+
+const ground_source *edited_ground_source(void) {
+    return &ground.source;
+}
+
+static map_area area_of_nodes(rect nodes) {
+    double cell_m = node_spacing_m(&ground.source, 0);
+    return (map_area){nodes.x * cell_m, nodes.y * cell_m, (nodes.x + nodes.width - 1) * cell_m,
+                      (nodes.y + nodes.height - 1) * cell_m};
+}
+
+// ---- Where there are edits
+
+static uint64_t mark_key(int level, int x, int y) {
+    return ((uint64_t)(level + 1) << MARK_BITS | (uint64_t)y) << MARK_BITS | (uint64_t)x;
+}
+
+static void mark(chunk_place column) {
+    for (int level = 0; level < MARK_LEVELS; level++) {
+        key_table_add(room_job(), &ground.marks, mark_key(level, column.x >> level, column.z >> level));
+    }
+}
+
+static bool is_marked(int level, int x, int y, rect columns) {
+    if (!areas_meet(area_of_squares((rect){x, y, 1, 1}, 1 << level), columns) ||
+        !key_table_find(&ground.marks, mark_key(level, x, y))) {
+        return false;
+    }
+    for (int child = 0; level > 0 && child < 4; child++) {
+        if (is_marked(level - 1, 2 * x + child % 2, 2 * y + child / 2, columns)) {
+            return true;
+        }
+    }
+    return level == 0;
+}
+
+static bool has_edits(map_area area) {
+    if (ground.marks.count == 0) {
+        return false;
+    }
+    rect nodes = land_nodes_over(&ground.source.land->grid, (int64_t)(area.west_m * 1000),
+                                 (int64_t)(area.north_m * 1000), (int64_t)(area.east_m * 1000),
+                                 (int64_t)(area.south_m * 1000));
+    rect columns = area_in_squares(rect_grown(nodes, RETEXTURE_REACH_CELLS), CHUNK_SIDE);
+    // The smallest square of the tree that holds them all.
+    int apart =
+        (columns.x ^ (columns.x + columns.width - 1)) | (columns.y ^ (columns.y + columns.height - 1));
+    int level = MIN(apart ? 32 - __builtin_clz(apart) : 0, MARK_LEVELS - 1);
+    return is_marked(level, MAX(columns.x, 0) >> level, MAX(columns.y, 0) >> level, columns);
+}
+
+static bool grid_has_edits(const sample_grid *grid) {
+    return has_edits((map_area){grid->x_m, grid->z_m, grid->x_m + (grid->columns - 1) * grid->step_x_m,
+                                grid->z_m + (grid->rows - 1) * grid->step_z_m});
+}
+
+// ---- The overlay
+
+static void add_heights(const sample_grid *grid, float *heights_m) {
+    if (grid_has_edits(grid)) {
+        source_add_deltas(&ground.source, grid, heights_m);
+    }
+}
+
+static bool lay_weights(const sample_grid *grid, const weight_layout *weights) {
+    return !grid_has_edits(grid) || retexture(ground.retexturer, grid, weights);
+}
+
+static const void *tile_at_hand(void *user UNUSED, tile_id tile) {
+    return tile.set == TILES_HEIGHTS ? (const void *)bake_heights(tile.level, tile.x, tile.y, true)
+                                     : bake_tile(tile);
+}
+
+void edited_ground_begin(const manifest *world, const land *land, const layer_names *layers) {
+    ground.source = (ground_source){world, tile_at_hand, NULL, land, layers};
+    retexturer_destroy(ground.retexturer);
+    ground.retexturer = retexturer_create(room_job(), &ground.source, DRAIN_LATER);
+    overlay = (ground_overlay){.heights = add_heights, .repaints = has_edits, .weights = lay_weights};
+}
+
+// ---- Changes
+
+// Either may be NULL. `fine` is a chunk's words, and `coarse` has one for each block.
+static void hash_blocks(const uint32_t *fine, const uint32_t *coarse, uint32_t hashes[COLUMN_BLOCKS]) {
+    memset(hashes, 0, sizeof(uint32_t[COLUMN_BLOCKS]));
+    for (int i = 0; fine && i < CHUNK_NODES; i++) {
+        uint32_t *hash = &hashes[i / CHUNK_SIDE / COARSE_STEP * COARSE_SIDE + i % CHUNK_SIDE / COARSE_STEP];
+        *hash = __builtin_rotateleft32((*hash ^ fine[i]) * 0x9e3779b1U, 13);
+    }
+    if (!fine && coarse) {
+        memcpy(hashes, coarse, sizeof(uint32_t[COLUMN_BLOCKS]));
+    }
+}
+
+// Brings a column's hashes of one kind up to date, and returns the nodes that differ.
+static rect compare(item_kind kind, chunk_place column, uint32_t known[COLUMN_BLOCKS]) {
+    const coarse_chunk *coarse = land_item(ground.source.land, chunk_key(ITEM_COARSE, column));
+    const void *stand_in = !coarse                ? NULL
+                           : kind == ITEM_HEIGHTS ? (const void *)coarse->heights
+                                                  : coarse->paint;
+    uint32_t hashes[COLUMN_BLOCKS];
+    hash_blocks(land_item(ground.source.land, chunk_key(kind, column)), stand_in, hashes);
+    rect blocks = {0};
+    for (int i = 0; i < COLUMN_BLOCKS; i++) {
+        if (hashes[i] != known[i]) {
+            known[i] = hashes[i];
+            blocks = area_around_both(blocks, (rect){column.x * COARSE_SIDE + i % COARSE_SIDE,
+                                                     column.z * COARSE_SIDE + i / COARSE_SIDE, 1, 1});
+        }
+    }
+    return area_of_squares(blocks, COARSE_STEP);
+}
+
+static void column_changed(chunk_place column) {
+    footprint *known =
+        key_table_obtain(room_job(), &ground.footprints, chunk_key(ITEM_COARSE, column), sizeof *known);
+    if (!known) {
+        return;
+    }
+    rect sculpted = compare(ITEM_HEIGHTS, column, known->heights);
+    rect nodes = area_around_both(sculpted, compare(ITEM_PAINT, column, known->paint));
+    if (area_is_empty(nodes)) {
+        return;
+    }
+    mark(column);
+    ground.quiet_s = 0;
+    // A coarse height also shapes the block before it.
+    nodes = area_around_both(nodes, (rect){nodes.x - COARSE_STEP, nodes.y - COARSE_STEP, 1, 1});
+    retexturer_outdate(ground.retexturer, nodes, !area_is_empty(sculpted));
+    overlay_changed(area_of_nodes(rect_grown(nodes, RETEXTURE_REACH_CELLS)));
+}
+
+void edited_ground_changed(item_key key) {
+    item_kind kind = key_kind(key);
+    if (kind == ITEM_HEIGHTS || kind == ITEM_PAINT || kind == ITEM_COARSE) {
+        column_changed(key_place(key));
+    }
+}
+
+int edited_ground_update(const scene *scene UNUSED, float elapsed_s) {
+    ground.quiet_s += elapsed_s;
+    ground.undrained_s += elapsed_s;
+    if (MAX(ground.quiet_s, ground.undrained_s) < DRAIN_PAUSE_S) {
+        return retexturer_owes_drainage(ground.retexturer) ? ACTIVITY_WORKING : 0;
+    }
+    ground.undrained_s = 0;
+    drained_piece piece = retexturer_drain(ground.retexturer);
+    if (area_is_empty(piece.nodes)) {
+        return piece.is_due ? ACTIVITY_WAITING : 0;
+    }
+    overlay_repainted(area_of_nodes(piece.nodes), piece.spacing_m);
+    return ACTIVITY_WORKING;
+}

@@ -1,0 +1,16 @@
+// Shows a land's heights and paint through client/overlay.h.
+#pragma once
+
+#include "client/part.h"
+#include "retexture/source.h"
+
+// Again after a new bake.
+void edited_ground_begin(const manifest *world, const land *land, const layer_names *layers);
+
+const ground_source *edited_ground_source(void);
+
+// Says that a chunk may differ. Only the ground that does is drawn anew.
+void edited_ground_changed(item_key key);
+
+// Lets the drainage catch up, a piece at a time. Returns activity bits.
+int edited_ground_update(const scene *scene, float elapsed_s);
