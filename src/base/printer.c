@@ -6,6 +6,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#ifdef __wasm__
+// The client has only the C locale, and no environment for newlocale to read.
+#define newlocale(...) NULL
+#define uselocale(locale) (locale)
+#define freelocale(locale) ((void)(locale))
+#endif
+
 void print(printer *printer, const char *format, ...) {
     locale_t outer = uselocale(newlocale(LC_ALL_MASK, "C", NULL));
     va_list arguments;
