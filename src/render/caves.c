@@ -145,6 +145,15 @@ bool cave_pool_cuts(map_area area) {
     return false;
 }
 
+// Later layers are painted over earlier ones, so the last rock is that of the cliffs.
+static int last_layer(const manifest *world, material_role role) {
+    int layer = world->rules.layer_count - 1;
+    while (layer >= 0 && world->layers[layer].role != role) {
+        layer--;
+    }
+    return layer;
+}
+
 static void prepare(const frame *frame) {
     world_point eye = frame->scene->eye;
     double cell_m = pool.cell_mm / 1000.0;
@@ -152,7 +161,8 @@ static void prepare(const frame *frame) {
     vec4i node = {CLAMP(eye.x / cell_m, 0, furthest), CLAMP(eye.y / cell_m, -furthest, furthest),
                   CLAMP(eye.z / cell_m, 0, furthest), pool.cell_mm};
     cave_uniforms all = {
-        node, point_minus((world_point){node.x * cell_m, node.y * cell_m, node.z * cell_m}, eye), cell_m};
+        node, point_minus((world_point){node.x * cell_m, node.y * cell_m, node.z * cell_m}, eye), cell_m,
+        last_layer(frame->scene->world, ROLE_ROCK), last_layer(frame->scene->world, ROLE_DIRT)};
     gpu_buffer_write(uniforms, 0, &all, sizeof all);
 }
 

@@ -19,6 +19,8 @@ STRUCT(cave_uniforms) {
     FIELD(vec4i, node) // and in w, the millimetres in a cell
     FIELD(vec3f, node_position)
     FIELD(f32, cell_m)
+    FIELD(i32, rock_layer) // either is -1 if the world has none
+    FIELD(i32, dirt_layer)
 };
 // clang-format on
 

@@ -60,7 +60,16 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) firs
 fn soil_share(vertex: cave_vertex, normal: vec3f, lip: f32, noise: f32) -> f32 {
     let level = smoothstep(0.5, 0.85, normal.y + 0.25 * noise) * smoothstep(-2, -0.5, vertex.above_ground_m + noise);
     let soil = max(1 - lip, level) * smoothstep(0.2, 0.8, vertex.sky + 0.3 * noise);
-    return select(1, soil, palette.rock_layer >= 0);
+    return select(1, soil, caves.rock_layer >= 0);
+}
+
+// Dirt gathers on dug floors.
+fn dirt_share(vertex: cave_vertex, normal: vec3f, noise: f32) -> f32 {
+    return smoothstep(0.72, 1, normal.y + 0.3 * noise) * f32(caves.dirt_layer >= 0 && vertex.above_ground_m < 0);
+}
+
+fn only_layer(layer: i32, map: i32) -> vec4f {
+    return vec4f(vec4i(0, 1, 2, 3) + 4 * map == vec4i(layer));
 }
 
 // Beds of paler and darker rock, which show a wall's shape where the light is flat.
@@ -88,16 +97,19 @@ fn texture_rock(vertex: cave_vertex) -> packed_surface {
     let place = frame.eye_wrapped + point.position;
     let noise = noise_at(place.xz + place.y, 16, point.footprint_m).z;
     let soil = soil_share(vertex, normal, smoothstep(PLAIN_M, LIP_M, off_ground_m * exp2(2 * noise)), noise);
+    let dirt = dirt_share(vertex, normal, noise);
 
     let cover_level = cover_level_of(i32(page_level(point)));
     var weights = weights_at(point, cover_level);
     for (var map = 0; map * 4 < palette.count; map++) {
-        weights[map] = mix(vec4f(vec4i(0, 1, 2, 3) + 4 * map == vec4i(palette.rock_layer)), weights[map], soil);
+        weights[map] = mix(mix(only_layer(caves.rock_layer, map), only_layer(caves.dirt_layer, map), dirt), weights[map], soil);
     }
     let material = layers_blended(point, weights);
     let character = cover_map(cover_find(point.position.xz, cover_level + CHARACTER_COARSENESS), COVER_CHARACTER);
-    let relief = relief_at(point, mix(vec3f(1, 0, 1), character.yzw, soil));
-    let tint = relief.tint * mix(strata_tint(point), vec3f(1), soil) * mix(1, material.finish.y, 0.6);
+    let relief = relief_at(point, mix(vec3f(1 - dirt, 0, 1), character.yzw, soil));
+    // The target has no room for occlusion beside the daylight, so the colour takes some of it.
+    let occlusion = mix(1, material.finish.y, 0.4);
+    let tint = relief.tint * mix(strata_tint(point), vec3f(1), max(soil, dirt)) * occlusion;
     return surface_pack(KIND_CAVE, min(material.colour.rgb * tint, vec3f(0.92)),
                         bumped(bumped(normal, relief.bump), material.bump), material.finish.x, sqrt(sky));
 }

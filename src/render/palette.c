@@ -119,14 +119,11 @@ static void prepare(const frame *frame) {
     palette_uniforms palette = {
         .lowland_albedo = lowland_albedo,
         .count = world->rules.layer_count,
-        .rock_layer = -1,
         .triplanar_sharpness = sharpness > 0 ? sharpness : world->blend.triplanar_sharpness,
         .height_blend = world->blend.height_blend,
         .deepest_relief_m = 1e-3f,
     };
     for (int i = 0; i < palette.count; i++) {
-        // Later layers are painted over earlier ones, so the last rock is that of the cliffs.
-        palette.rock_layer = world->layers[i].role == ROLE_ROCK ? i : palette.rock_layer;
         palette.deepest_relief_m = MAX(palette.deepest_relief_m, world->layers[i].relief_m);
         for (int scale = 0; scale < LAYER_SCALES; scale++) {
             palette.layers[i + scale * LAYER_LIMIT] = uniforms_of(&world->layers[i], scale, frame->scene);

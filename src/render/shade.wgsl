@@ -40,10 +40,11 @@ fn sight(pixel: vec2i) -> sighting {
         return surroundings(drawn.ray);
     }
     let position = drawn.ray * drawn.depth_m;
+    let kind = surface_kind(drawn.shape);
     let stored = textureLoad(surface_colours, pixel, 0);
     var lit: surface;
     var normal: vec3f;
-    if (surface_kind(drawn.shape) == KIND_GROUND) {
+    if (kind == KIND_GROUND) {
         normal = smooth_normal(position);
         var found = parallax(0, 1);
         if (parallax_fade(position) > 0) {
@@ -55,8 +56,8 @@ fn sight(pixel: vec2i) -> sighting {
         normal = lit.normal;
     }
     let sun = sun_visibility(position, normal, dither_at(pixel.yx));
-    let day = cave_daylight(surface_kind(drawn.shape), stored.a);
-    let light = light_from(under_rock(lit, day), -normalize(drawn.ray), sun) + lamp_light(lit, position, day);
+    let day = cave_daylight(kind, stored.a);
+    let light = light_from(under_rock(lit, kind, day), -normalize(drawn.ray), sun) + cave_glow(lit, position, day);
     return sighting(light, drawn.depth_m);
 }
 

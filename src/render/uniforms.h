@@ -103,7 +103,6 @@ STRUCT(palette_uniforms) {
     ARRAY(layer_uniforms, layers, LAYER_SCALES * LAYER_LIMIT)
     FIELD(vec3f, lowland_albedo) // of the plain around the world, and of light off the ground
     FIELD(i32, count)
-    FIELD(i32, rock_layer) // or -1
     FIELD(f32, triplanar_sharpness)
     FIELD(f32, height_blend)
     FIELD(f32, deepest_relief_m)
