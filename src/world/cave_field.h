@@ -6,7 +6,7 @@
 
 // A shape that is further off than this changes nothing, so the ground there is exactly the heightfield.
 #define CAVE_INFLUENCE 3.0f
-#define CAVE_UNEVENNESS 0.42f
+#define CAVE_UNEVENNESS 0.6f
 #define CAVE_ROUNDING 1.3f
 
 // How far outside added rock and dug space a place lies.
