@@ -8,6 +8,7 @@
 #define SHORTEST_STEP_CELLS 0.2
 #define LONGEST_STEP_CELLS 2.0
 #define HIGHEST_ROOF_CELLS 256
+#define MOST_PUSHES 6 // out of a wall, before a flight stops instead
 
 // A person.
 #define STRIDE_M 0.15
@@ -70,6 +71,10 @@ static point_m along(point_m origin, point_m direction, double distance_m) {
                      origin.z + direction.z * distance_m};
 }
 
+static point_m unit(point_m vector) {
+    return along((point_m){0}, vector, 1 / MAX(hypot(hypot(vector.x, vector.y), vector.z), 1e-30));
+}
+
 // How far a unit direction leads to the other side of the next surface. INFINITY if that is out of reach.
 static double way_to_surface_m(const cave_ground *ground, point_m origin, point_m direction, double reach_m) {
     double cell = cell_m(ground->land);
@@ -95,7 +100,7 @@ static double way_to_surface_m(const cave_ground *ground, point_m origin, point_
 }
 
 bool cave_ray(const cave_ground *ground, point_m origin, point_m direction, double reach_m, point_m *hit) {
-    direction = along((point_m){0}, direction, 1 / hypot(hypot(direction.x, direction.y), direction.z));
+    direction = unit(direction);
     for (int surfaces = cave_clearance_m(ground, origin) < 0 ? 2 : 1; surfaces > 0; surfaces--) {
         double way_m = way_to_surface_m(ground, origin, direction, reach_m);
         if (isinf(way_m)) {
@@ -174,22 +179,35 @@ point_m cave_walk(const cave_ground *ground, point_m feet, double east_m, double
     return feet;
 }
 
+static point_m outward_at(const cave_ground *ground, point_m point) {
+    const point_m axes[3] = {{1, 0, 0}, up, {0, 0, 1}};
+    double step_m = cell_m(ground->land) / 8;
+    point_m slope = {0};
+    for (int i = 0; i < COUNT_OF(axes); i++) {
+        slope = along(slope, axes[i],
+                      cave_clearance_m(ground, along(point, axes[i], step_m)) -
+                          cave_clearance_m(ground, along(point, axes[i], -step_m)));
+    }
+    return unit(slope);
+}
+
 point_m cave_fly(const cave_ground *ground, point_m from, point_m to, double room_m) {
     if (cave_clearance_m(ground, to) >= room_m) {
         return to;
     }
-    double had_m = cave_clearance_m(ground, from);
     bool is_outside =
         from.y > height_m(ground, from) && is_open_ground(ground, from) && is_open_ground(ground, to);
-    if (is_outside || had_m < 0) {
+    if (is_outside || cave_clearance_m(ground, from) < 0) {
         to.y = floor_at(ground, is_outside ? (point_m){to.x, MAX(to.y, height_m(ground, to)), to.z} : to) +
                room_m;
         return to;
     }
-    const point_m parts[] = {{to.x - from.x, 0, 0}, {0, to.y - from.y, 0}, {0, 0, to.z - from.z}};
-    for (int axis = 0; axis < COUNT_OF(parts); axis++) {
-        point_m next = along(from, parts[axis], 1);
-        from = cave_clearance_m(ground, next) >= MIN(room_m, had_m) ? next : from;
+    for (int push = 0; push < MOST_PUSHES; push++) {
+        double lack_m = room_m - cave_clearance_m(ground, to);
+        if (lack_m <= 0) {
+            return to;
+        }
+        to = along(to, outward_at(ground, to), MIN(lack_m, room_m) + room_m / 100);
     }
     return from;
 }
