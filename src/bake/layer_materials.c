@@ -7,7 +7,8 @@
 
 // A set answers to its plain name, and to the name of its folder or file.
 static const material_source *set_named(const material_list *found, const char *name) {
-    for (const material_source *set = found->at; set < found->at + found->count; set++) {
+    for (int i = 0; i < found->count; i++) {
+        const material_source *set = &found->at[i];
         if (strcasecmp(set->name, name) == 0 || strcasecmp(path_base_name(set->reference.text), name) == 0) {
             return set;
         }
