@@ -61,3 +61,17 @@ foreach(source ${benchmarks})
   add_dependencies(benchmarks ${name})
 endforeach()
 add_dependencies(tests pack_materials)
+
+# The edit core as the browser has it, for the simulation.
+file(GLOB core_sources CONFIGURE_DEPENDS src/world/*.c)
+file(GLOB core_headers CONFIGURE_DEPENDS src/world/*.h)
+set(traced_peer_sources tests/wasm/traced_peer.c src/base/job.c src/base/machine.c src/base/memory.c ${core_sources})
+add_custom_command(
+  OUTPUT traced_peer.wasm
+  COMMAND ${CMAKE_C_COMPILER} ${KNOLL_FLAGS} ${wasm_flags} -O2 -mexec-model=reactor
+          -Wl,-z,stack-size=1048576,--export=reserve,--export=follow
+          ${traced_peer_sources} -o ${PROJECT_BINARY_DIR}/traced_peer.wasm
+  DEPENDS ${traced_peer_sources} ${core_headers}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_custom_target(traced_peer DEPENDS traced_peer.wasm)
+add_dependencies(simulation_test traced_peer)

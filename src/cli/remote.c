@@ -58,6 +58,16 @@ static void fail_closed(remote *remote) {
              trouble[0] ? trouble : "the connection was lost; lines without an ok may not have been applied");
 }
 
+static void fail_to_connect(remote *remote, struct lws *connection, const char *cause) {
+    if (lws_http_client_http_response(connection) == HTTP_STATUS_FORBIDDEN) {
+        job_fail(remote->job, KNOLL_ERROR_INPUT,
+                 "%s: the server refused; ask its admin for a link that works", remote->name.text);
+    }
+    job_fail(remote->job, KNOLL_ERROR_INPUT,
+             "%s: cannot connect (%s); give the URL or link that knoll serve printed", remote->name.text,
+             cause ? cause : "no answer");
+}
+
 static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *, void *in, size_t size) {
     remote *remote = connection ? lws_context_user(lws_get_context(connection)) : NULL;
     switch (reason) {
@@ -69,9 +79,7 @@ static int on_event(struct lws *connection, enum lws_callback_reasons reason, vo
                                             (int)strlen(value), at, *at + size);
     }
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
-        job_fail(remote->job, KNOLL_ERROR_INPUT,
-                 "%s: cannot connect (%s); give the URL or link that knoll serve printed", remote->name.text,
-                 in ? (const char *)in : "no answer");
+        fail_to_connect(remote, connection, in);
         return 0;
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
         remote->is_open = true;

@@ -195,6 +195,9 @@ void session_take_inbox(session *session) {
     if (session->is_over) {
         return;
     }
+    if (reader.at > session->inbox_read) {
+        room_stir(room);
+    }
     session->inbox_read = reader.at;
     if (session->inbox_read > session->inbox.at / 2) {
         wire_drop(&session->inbox, session->inbox_read);
@@ -205,7 +208,6 @@ void session_take_inbox(session *session) {
         due_by(&room->step_at_ms, room->now_ms + 1 + (MOST_CREDIT / 4 - session->credit) / WORK_A_MS);
     }
     session->needs_waking |= was_full && !session_is_full(session);
-    room_stir(room);
 }
 
 void session_receive(session *session, const void *data, size_t size, bool ends_frame, int64_t now_ms) {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,6 +10,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from PIL import Image
+
+import serving
 
 
 @pytest.fixture(scope="session")
@@ -53,3 +56,16 @@ def pack(tmp_path_factory):
         return found
 
     return run
+
+
+@pytest.fixture(scope="session")
+def baked_small_world(knoll, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small")
+    knoll("bake", serving.write_recipe(folder), "--no-pages", "-o", folder / "world")
+    return folder / "world"
+
+
+@pytest.fixture
+def small_world(baked_small_world, tmp_path):
+    """A fresh copy of the world that serving.write_recipe describes."""
+    return shutil.copytree(baked_small_world, tmp_path / "world")
