@@ -2,6 +2,8 @@
 #include "base/memory.h"
 #include "server/room_parts.h"
 
+#include <string.h>
+
 enum {
     VISITORS_EVERY_MS = 66,
     FAR_EVERY_MS = 500,
@@ -28,13 +30,18 @@ static bool is_listening(const session *session) {
     return session->is_welcome && !session->is_over;
 }
 
-static void write_item(room *room, item_key key) {
+static void write_item(room *room, wire *to, item_key key) {
     void *item = (void *)land_item(&room->ledger->land, key);
-    wire *message = begin_message(room, SERVER_ITEM);
     if (item) {
-        wire_key(message, &key);
-        wire_item(message, key_kind(key), item);
+        wire_put_tag(to, SERVER_ITEM);
+        wire_key(to, &key);
+        wire_item(to, key_kind(key), item);
     }
+}
+
+static void set_watch(session *session, watch watch) {
+    session->watch = watch;
+    session->room->watch_bounds[session->index] = area_around_both(watch.columns[0], watch.columns[1]);
 }
 
 // ---- Items that a session is owed. They are sent as they are when their turn comes, so that edits which
@@ -58,7 +65,7 @@ static void forget_owed(session *session) {
 
 void feed_forget(session *session) {
     forget_owed(session);
-    session->watch = (watch){0};
+    set_watch(session, (watch){0});
 }
 
 void feed_owed(session *session) {
@@ -70,8 +77,7 @@ void feed_owed(session *session) {
         key_table_remove(&session->owed_set, key);
         if (watch_keeps(&session->watch, &land->grid, key,
                         key_kind(key) == ITEM_PROP ? land_item(land, key) : NULL)) {
-            write_item(room, key);
-            deliver(session);
+            write_item(room, &session->outbox, key);
             ledger_tidy(room->ledger);
         }
     }
@@ -87,14 +93,34 @@ void feed_owed(session *session) {
 
 // ---- Changes
 
-static void ground_edited(void *user, edit *edit, rect columns) {
-    room *room = user;
-    wire_surveyed_edit(begin_message(room, SERVER_EDIT), edit);
-    for (size_t i = 0; i < room->session_count; i++) {
-        if (watch_meets(&room->sessions[i]->watch, columns)) {
-            deliver(room->sessions[i]);
+void feed_finish_run(room *room) {
+    const rect *columns = room->run_columns;
+    rect bounds = area_around_both(columns[0], columns[1]);
+    for (size_t i = 0, count = room->run.at ? room->session_count : 0; i < count; i++) {
+        session *session = areas_meet(room->watch_bounds[i], bounds) ? room->sessions[i] : NULL;
+        if (session &&
+            (watch_meets(&session->watch, columns[0]) || watch_meets(&session->watch, columns[1]))) {
+            wire_append(&session->outbox, room->run.data, room->run.at);
         }
     }
+    room->run.at = 0;
+}
+
+// Where to write a message for those who watch either area.
+static wire *run_for(room *room, rect columns, rect more_columns) {
+    rect both[] = {columns, more_columns};
+    if (memcmp(both, room->run_columns, sizeof both) != 0) {
+        feed_finish_run(room);
+        memcpy(room->run_columns, both, sizeof both);
+    }
+    return &room->run;
+}
+
+static void ground_edited(void *user, edit *edit, rect columns) {
+    room *room = user;
+    wire *run = run_for(room, columns, columns);
+    wire_put_tag(run, SERVER_EDIT);
+    wire_surveyed_edit(run, edit);
     due_by(&room->far_at_ms, room->now_ms + FAR_EVERY_MS);
 }
 
@@ -115,12 +141,7 @@ static rect prop_column(const room *room, const prop *prop) {
 static void prop_changed(room *room, item_key key, const prop *before) {
     rect from = prop_column(room, before);
     rect to = prop_column(room, land_item(&room->ledger->land, key));
-    write_item(room, key);
-    for (size_t i = 0; i < room->session_count; i++) {
-        if (watch_meets(&room->sessions[i]->watch, to) || watch_meets(&room->sessions[i]->watch, from)) {
-            deliver(room->sessions[i]);
-        }
-    }
+    write_item(room, run_for(room, from, to), key);
 }
 
 static void item_changed(void *user, item_key key, const void *before) {
@@ -172,8 +193,7 @@ static bool sweep_far(session *session, size_t budget) {
     for (; session->far_at < room->far_count && budget > 0; session->far_at++) {
         const far_column *column = &room->far[session->far_at];
         if (column->change > session->far_swept) {
-            write_item(room, column->key);
-            deliver(session);
+            write_item(room, &session->outbox, column->key);
             budget--;
         }
     }
@@ -290,7 +310,7 @@ void feed_watch(session *session, watch watch) {
     room *room = session->room;
     const shelf *shelf = &room->ledger->shelf;
     watch_change change = {session, session->watch, room->session_count};
-    session->watch = watch;
+    set_watch(session, watch);
     wire_put_tag(&session->outbox, SERVER_WATCHING);
     wire_watch(&session->outbox, &watch);
 

@@ -26,6 +26,11 @@ int64_t hosting_now_ms(const hosting *hosting) {
 
 static void step(uv_timer_t *timer) {
     hosting *hosting = timer->data;
+    // A bake may replace the heights of an unedited world, and the first edit must not go onto the old ones.
+    const ledger *ledger = room_ledger(hosting->room);
+    if (ledger && ledger->sequence == 0) {
+        hosting_follow_bake(hosting);
+    }
     room_step(hosting->room, hosting_now_ms(hosting));
     uv_update_time(timer->loop);
     hosting_schedule(hosting);

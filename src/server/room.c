@@ -21,10 +21,14 @@ enum {
     KEPT_BUFFER_BYTES = 1 << 20,
 };
 
+void room_note_activity(room *room) {
+    room->rest_at_ms = room->now_ms + REST_AFTER_MS;
+}
+
 void room_stir(room *room) {
     int64_t tick_ms = MIN((int64_t)room->session_count / SESSIONS_A_TICK_MS, LONGEST_TICK_MS);
     due_by(&room->step_at_ms, room->stepped_ms + tick_ms);
-    room->rest_at_ms = room->now_ms + REST_AFTER_MS;
+    room_note_activity(room);
 }
 
 static void close_ledger(room *room) {
@@ -96,7 +100,8 @@ room *room_open(job *job, const room_desc *desc, int64_t now_ms) {
     if (!room) {
         return NULL;
     }
-    *room = (struct room){.job = job, .desc = *desc, .message = wire_writer(job), .now_ms = now_ms};
+    *room = (struct room){
+        .job = job, .desc = *desc, .message = wire_writer(job), .run = wire_writer(job), .now_ms = now_ms};
     room->step_at_ms = room->retry_at_ms = room->visitors_at_ms = room->far_at_ms = room->rest_at_ms = NEVER;
     if (!open_ledger(room)) {
         room_close(room);
@@ -119,12 +124,17 @@ void room_close(room *room) {
     }
     close_ledger(room);
     wire_free(&room->message);
+    wire_free(&room->run);
     memory_free(room->sessions);
+    memory_free(room->watch_bounds);
     memory_free(room);
 }
 
 void room_reopen(room *room, int64_t now_ms) {
-    room_step(room, now_ms);
+    room->now_ms = now_ms;
+    if (room->ledger && !ledger_commit(room->ledger)) {
+        fall_back(room);
+    }
     for (size_t i = 0; i < room->session_count; i++) {
         session_end(room->sessions[i], NULL);
     }
@@ -156,6 +166,7 @@ static void gather_output(room *room) {
     for (size_t i = 0; i < room->session_count; i++) {
         session_take_inbox(room->sessions[i]);
     }
+    feed_finish_run(room);
     if (is_due(room, &room->visitors_at_ms)) {
         feed_visitors(room);
     }
@@ -259,13 +270,14 @@ room_counts room_counts_of(const room *room) {
 }
 
 session *room_join(room *room, const access_link *link, void *session_user) {
-    session *session = RESERVE(room->job, room->sessions, room->session_count + 1)
-                           ? ALLOC(room->job, struct session, 1)
-                           : NULL;
+    bool has_place = RESERVE(room->job, room->sessions, room->session_count + 1) &&
+                     RESERVE(room->job, room->watch_bounds, room->session_count + 1);
+    session *session = has_place ? ALLOC(room->job, struct session, 1) : NULL;
     if (session) {
         wire empty = wire_writer(room->job);
         *session = (struct session){room,           session_user,    room->session_count, *link,
                                     .inbox = empty, .outbox = empty, .frame = empty};
+        room->watch_bounds[room->session_count] = (rect){0};
         room->sessions[room->session_count++] = session;
         if (!room->ledger) {
             session_say(session, SERVER_TROUBLE, room->trouble.text);
@@ -277,8 +289,12 @@ session *room_join(room *room, const access_link *link, void *session_user) {
 
 void session_leave(session *session) {
     room *room = session->room;
+    // The last strokes before a tab is closed count too.
+    session_take_inbox(session);
+    feed_finish_run(room);
     session_end(session, NULL);
     struct session *last = room->sessions[--room->session_count];
+    room->watch_bounds[session->index] = room->watch_bounds[last->index];
     room->sessions[last->index = session->index] = last;
     wire_free(&session->inbox);
     wire_free(&session->outbox);

@@ -15,7 +15,7 @@ typedef struct session session;
 typedef struct room_desc {
     ledger *(*open_ledger)(void *user); // on the room's job
 
-    // The session has a frame to send, or can take input again, or is over. Must not call into the room.
+    // The session has a frame to send, or can take input again, or is over. It must not leave from here.
     void (*wake)(void *session_user);
 
     void (*rested)(void *user); // optional: the room has gone idle
@@ -34,7 +34,7 @@ room *room_open(job *job, const room_desc *desc, int64_t now_ms);
 // Settles the ledger. Every session must have left.
 void room_close(room *room);
 
-// Commits, and releases what waited for that.
+// Applies what has arrived, commits, and releases what waited for that.
 void room_step(room *room, int64_t now_ms);
 
 // How long until the next step is due: 0 for now, or -1 if only a session can make it so.
@@ -51,7 +51,7 @@ room_counts room_counts_of(const room *room);
 session *room_join(room *room, const access_link *link, void *session_user);
 void session_leave(session *session);
 
-// Takes all or part of a frame.
+// Takes all or part of a frame, which the next step reads.
 void session_receive(session *session, const void *data, size_t size, bool ends_frame, int64_t now_ms);
 
 // True while the session is over its rate and should be given no more.

@@ -48,6 +48,11 @@ struct room {
     size_t session_count;
     wire message; // one that goes to many
 
+    // Changes in a row mostly concern the same columns, so they find their audience together.
+    wire run;
+    rect run_columns[2];
+    rect *watch_bounds; // by session, packed for that search
+
     far_column *far;
     size_t far_count;
     key_table far_places; // key to 1 + index
@@ -65,8 +70,9 @@ static inline void due_by(int64_t *at_ms, int64_t time_ms) {
     *at_ms = MIN(*at_ms, time_ms);
 }
 
-// room.c: asks for a step as soon as one is worth its cost, and notes that there is memory to give back.
-void room_stir(room *room);
+// room.c
+void room_note_activity(room *room); // puts off resting, and makes sure of it later
+void room_stir(room *room);          // that, and asks for a step as soon as one is worth its cost
 
 // session.c
 void session_take_inbox(session *session);
@@ -78,6 +84,7 @@ void feed_attach(room *room); // to a ledger that has just been opened
 void feed_free(room *room);
 void feed_watch(session *session, watch watch);
 void feed_heights_again(session *session, rect columns);
+void feed_finish_run(room *room); // before anything else is sent, or a watch changes
 void feed_owed(session *session);
 void feed_far(room *room);
 void feed_visitor_changed(session *session);

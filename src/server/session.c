@@ -164,6 +164,7 @@ static void take_message(session *session, wire *reader) {
     } else if (tag == CLIENT_EDIT) {
         take_edit(session, reader);
     } else {
+        feed_finish_run(session->room);
         take_request(session, tag, reader);
     }
 }
@@ -195,9 +196,7 @@ void session_take_inbox(session *session) {
     if (session->is_over) {
         return;
     }
-    if (reader.at > session->inbox_read) {
-        room_stir(room);
-    }
+    room_note_activity(room);
     session->inbox_read = reader.at;
     if (session->inbox_read > session->inbox.at / 2) {
         wire_drop(&session->inbox, session->inbox_read);
@@ -221,7 +220,7 @@ void session_receive(session *session, const void *data, size_t size, bool ends_
     wire_append(&session->inbox, data, size);
     if (ends_frame) {
         session->inbox_whole = session->inbox.at;
-        session_take_inbox(session);
+        room_stir(session->room);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { STALL_SECONDS = 60 };
+enum { LAST_WORDS_SECONDS = 10 };
 
 typedef struct socket_state {
     access_link link;
@@ -21,17 +21,12 @@ static void pace_reading(struct lws *connection, socket_state *state) {
     }
 }
 
-void socket_wake(void *connection) {
-    lws_callback_on_writable(connection);
-    lws_set_timeout(connection, PENDING_TIMEOUT_USER_OK, STALL_SECONDS);
-}
-
 static int write_piece(struct lws *connection, socket_state *state) {
     bytes frame = session_frame(state->session);
     size_t size = MIN(frame.size - state->sent, (size_t)WRITE_PIECE_BYTES);
     pace_reading(connection, state);
     if (size == 0) {
-        lws_set_timeout(connection, NO_PENDING_TIMEOUT, 0);
+
         return session_is_over(state->session) ? -1 : 0;
     }
     uint8_t *piece = server_of(connection)->piece + LWS_PRE;
@@ -44,12 +39,26 @@ static int write_piece(struct lws *connection, socket_state *state) {
     state->sent = is_last ? 0 : state->sent + size;
     if (is_last) {
         session_frame_sent(state->session);
-        lws_set_timeout(connection, NO_PENDING_TIMEOUT, 0);
     }
     if (!is_last || session_is_over(state->session)) {
-        socket_wake(connection);
+        lws_callback_on_writable(connection);
     }
     return 0;
+}
+
+// Asking to be called when the socket is writable costs five system calls, as much as all else that an
+// edit does. lws_issue_raw keeps whatever the socket does not take, so with nothing kept we write at once.
+void socket_wake(void *connection) {
+    socket_state *state = lws_wsi_user(connection);
+    if (session_is_over(state->session)) { // it may have stopped reading for good
+        lws_set_timeout(connection, PENDING_TIMEOUT_USER_OK, LAST_WORDS_SECONDS);
+    }
+    if (state->is_paused || state->sent > 0 || lws_partial_buffered(connection) ||
+        session_is_over(state->session)) {
+        lws_callback_on_writable(connection);
+    } else if (write_piece(connection, state) != 0) {
+        lws_set_timeout(connection, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
+    }
 }
 
 static int handle(struct lws *connection, enum lws_callback_reasons reason, socket_state *state, void *in,

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+enum { WORK_A_CHECKPOINT = 10000 }; // so that one peer cannot take more than a few dozen a second
+
 static void checkpoint_layout(wire *wire, record_id id, void *value) {
     checkpoint *checkpoint = value;
     checkpoint->number = id.version;
@@ -24,6 +26,7 @@ uint64_t checkpoint_take(ledger *ledger, const char *name) {
     checkpoint taken = {.sequence = ledger->sequence, .time_ms = ledger->time_ms};
     snprintf(taken.name, sizeof taken.name, "%s", name);
     ledger->last_checkpoint_ms = ledger->time_ms;
+    ledger->work += WORK_A_CHECKPOINT;
     return ledger_settle(ledger) && record_put(&ledger->records, id, checkpoint_layout, &taken) ? id.version
                                                                                                 : 0;
 }

@@ -39,7 +39,8 @@ static inline rect area_overlap(rect a, rect b) {
 }
 
 static inline bool areas_meet(rect a, rect b) {
-    return !area_is_empty(area_overlap(a, b));
+    return MAX(a.x, b.x) < MIN(a.x + a.width, b.x + b.width) &&
+           MAX(a.y, b.y) < MIN(a.y + a.height, b.y + b.height);
 }
 
 static inline bool area_holds(rect outer, rect inner) {

@@ -3,6 +3,13 @@
 
 #include "world/edit.h"
 
+// SSE2 cannot multiply 32-bit lanes. Being integers, the results are the same either way.
+#ifdef __x86_64__
+#define WIDE_WHERE_POSSIBLE __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE_WHERE_POSSIBLE
+#endif
+
 // A shape's hold on the nodes of one piece of a chunk, in packed rows.
 typedef struct stamp {
     rect piece;

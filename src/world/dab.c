@@ -18,7 +18,7 @@ static int32_t squared_part(int64_t offset_mm, int32_t radius_mm) {
 }
 
 // The falloff is a smooth step over squared distance, which needs no root. False if it misses the piece.
-static bool weigh(const land_grid *grid, const dab *dab, stamp *stamp) {
+WIDE_WHERE_POSSIBLE static bool weigh(const land_grid *grid, const dab *dab, stamp *stamp) {
     rect piece = stamp->piece;
     int32_t core = (int32_t)((int64_t)dab->hardness * dab->hardness * ONE / (FULL * FULL));
     int32_t slope = (ONE << SLOPE_BITS) / MAX(ONE - core, 1 << SLOPE_BITS);
@@ -27,15 +27,19 @@ static bool weigh(const land_grid *grid, const dab *dab, stamp *stamp) {
     for (int x = 0; x < piece.width; x++) {
         across[x] = squared_part((int64_t)(piece.x + x) * grid->cell_mm - dab->x_mm, dab->radius_mm);
     }
-    int32_t any = 0;
     for (int z = 0; z < piece.height; z++) {
         int32_t room = ONE - squared_part((int64_t)(piece.y + z) * grid->cell_mm - dab->z_mm, dab->radius_mm);
-        int32_t *row = stamp->weights + z * piece.width;
+
+#pragma clang loop interleave(disable)
         for (int x = 0; x < piece.width; x++) {
-            int32_t inside = MIN(MAX(room - across[x], 0) * slope >> SLOPE_BITS, ONE);
-            row[x] = smooth_step(inside) * strength >> ONE_BITS;
-            any |= row[x];
+            stamp->weights[z * piece.width + x] = room - across[x];
         }
+    }
+    int32_t any = 0;
+    for (int i = 0; i < piece.width * piece.height; i++) { // rows are too short to vectorise well
+        int32_t inside = MIN(MAX(stamp->weights[i], 0) * slope >> SLOPE_BITS, ONE);
+        stamp->weights[i] = smooth_step(inside) * strength >> ONE_BITS;
+        any |= stamp->weights[i];
     }
     // However small the brush, and wherever it falls between nodes, its centre gets the whole effect.
     rect centre = area_overlap(piece, land_nodes_over(grid, dab->x_mm, dab->z_mm, dab->x_mm, dab->z_mm));

@@ -10,15 +10,28 @@ static int32_t *first_node(const land *land, const stamp *stamp, item_kind kind)
     return chunk ? chunk + piece_start(stamp->piece) : NULL;
 }
 
+// What `weighted` gives, in parts that fit 32-bit lanes.
+WIDE_WHERE_POSSIBLE static void add_weighted(int32_t *restrict deltas, const stamp *stamp,
+                                             int32_t amount_mm) {
+    int32_t high = amount_mm >> ONE_BITS;
+    int32_t low = amount_mm & (ONE - 1);
+    int32_t half = ONE / 2 - (amount_mm < 0);
+    int width = stamp->piece.width;
+    for (int z = 0; z < stamp->piece.height; z++) {
+        int32_t *row = deltas + z * CHUNK_SIDE;
+        const int32_t *weights = stamp->weights + z * width;
+#pragma clang loop interleave(disable)
+        for (int x = 0; x < width; x++) {
+            row[x] = CLAMP(row[x], -MAX_DELTA_MM, MAX_DELTA_MM) + high * weights[x] +
+                     ((low * weights[x] + half) >> ONE_BITS);
+        }
+    }
+}
+
 void stamp_raise(const land *land, const stamp *stamp, int32_t amount_mm) {
     int32_t *deltas = first_node(land, stamp, ITEM_HEIGHTS);
-    int width = stamp->piece.width;
-    for (int z = 0; deltas && z < stamp->piece.height; z++) {
-        int32_t *row = deltas + z * CHUNK_SIDE;
-        for (int x = 0; x < width; x++) {
-            int64_t raised = (int64_t)row[x] + weighted(amount_mm, stamp->weights[z * width + x]);
-            row[x] = (int32_t)CLAMP(raised, -MAX_DELTA_MM, MAX_DELTA_MM);
-        }
+    if (deltas) {
+        add_weighted(deltas, stamp, amount_mm);
     }
 }
 

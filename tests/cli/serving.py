@@ -64,7 +64,9 @@ class Server:
 
     def get(self, path, method="GET", **headers):
         connection = HTTPConnection("127.0.0.1", self.port, timeout=30)
-        connection.request(method, path, headers={name.replace("_", "-"): value for name, value in headers.items()})
+        connection.request(
+            method, path, headers={name.replace("_", "-"): value for name, value in headers.items()}
+        )
         response = connection.getresponse()
         response.body = response.read() if response.status != 101 else b""
         connection.close()

@@ -33,7 +33,9 @@ def start_writers(server, folder):
     writers = []
     for x, _ in PLACES:
         with open(folder / f"{x}.out", "w") as out:
-            writers.append(start("edit", server.url, folder / f"{x}.txt", "--identity", folder / f"{x}.id", stdout=out))
+            writers.append(
+                start("edit", server.url, folder / f"{x}.txt", "--identity", folder / f"{x}.id", stdout=out)
+            )
     return writers
 
 
@@ -78,7 +80,9 @@ def test_a_full_disk_stops_acknowledgements_until_there_is_room(small_world, tmp
         unlimited = resource.RLIM_INFINITY
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1 << 20, unlimited))
         acks, errors = acknowledged(start_writers(server, tmp_path), tmp_path)
-        assert sum(acks) > 0 and all("cannot save" in error and str(small_world) not in error for error in errors)
+        assert sum(acks) > 0 and all(
+            "cannot save" in error and str(small_world) not in error for error in errors
+        )
         assert server.get("/health").status == 503
         assert counts(server) == acks
 

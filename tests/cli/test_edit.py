@@ -41,16 +41,37 @@ def test_edits_are_acknowledged_by_line_and_queries_answered_in_order(server):
         set wind-strength 0.25
         settings"""
     assert server.edit(script) == [
-        "112.550", "ok 3", "117.550", "ok 7", "ok 8", "49.000", "ok 11", "117.550",
-        "ok 14", "0.502 old road", "0.498 (rules)", "ok 16", "-0.500", "ok 18", "3.000", "ok 20", "130.000",
-        "ok 22", "ok 23", "5 80.000 55.000 300.000 90.000 2.000 free big tree", "ok 25", "wind-strength 0.250",
+        "112.550",
+        "ok 3",
+        "117.550",
+        "ok 7",
+        "ok 8",
+        "49.000",
+        "ok 11",
+        "117.550",
+        "ok 14",
+        "0.502 old road",
+        "0.498 (rules)",
+        "ok 16",
+        "-0.500",
+        "ok 18",
+        "3.000",
+        "ok 20",
+        "130.000",
+        "ok 22",
+        "ok 23",
+        "5 80.000 55.000 300.000 90.000 2.000 free big tree",
+        "ok 25",
+        "wind-strength 0.250",
     ]
 
 
 def test_a_script_as_editors_save_it(server, tmp_path):
     script = tmp_path / "script.txt"
     for ending in ("\r\n", "\r"):
-        script.write_text(f"raise\t0 0 4 1{ending}{ending}lower 0 0 4 1{ending}height 0 0", "utf-8-sig", newline="")
+        script.write_text(
+            f"raise\t0 0 4 1{ending}{ending}lower 0 0 4 1{ending}height 0 0", "utf-8-sig", newline=""
+        )
         assert server.edit("", script) == ["ok 1", "ok 3", "100.000"]
     script.write_text("raise 0 0 4 1\n", "utf-16")
     assert "UTF-16" in server.edit("", script, fails=True)
@@ -88,7 +109,8 @@ def test_an_identity_keeps_undo_and_a_pipe_is_answered_line_by_line(server, tmp_
 
 
 def test_restoring_an_area_the_world_and_the_restore_itself(server):
-    server.edit("raise 0 0 9 1\ncheckpoint good\nraise 0 0 9 2\nraise 0 400 9 4\nplace 1 pine 5 0 5\nplace 2 oak 5 0 400\n")
+    server.edit("raise 0 0 9 1\ncheckpoint good\n")
+    server.edit("raise 0 0 9 2\nraise 0 400 9 4\nplace 1 pine 5 0 5\nplace 2 oak 5 0 400\n")
     places = (0, 0), (0, 400)
     assert [line.split()[-1] for line in server.edit("restore good 0 0 50 50\nprops\n")[1:]] == ["oak"]
     assert server.heights(*places) == [101, 104]
@@ -104,7 +126,10 @@ def test_reverting_one_person_leaves_the_others(server):
     server.edit("raise 0 0 9 1\n")
     assert any(line.startswith(vandal) and line.endswith(" Van Dal") for line in server.edit("people\n"))
     assert "has changed nothing" in server.edit(f"revert {vandal} 2999-01-01T00:00:00Z\n", fails=True)
-    assert server.edit(f"revert {vandal} 10m\nheight 0 0\nprops\n")[1:] == ["101.000", "1 5.000 0.000 5.000 0.000 1.000 free pine"]
+    assert server.edit(f"revert {vandal} 10m\nheight 0 0\nprops\n")[1:] == [
+        "101.000",
+        "1 5.000 0.000 5.000 0.000 1.000 free pine",
+    ]
 
 
 def test_a_backup_taken_while_serving_restores(knoll, small_world, tmp_path):
@@ -121,24 +146,46 @@ def test_a_backup_taken_while_serving_restores(knoll, small_world, tmp_path):
 
 def test_new_rules_keep_edits_and_paint_keeps_its_layer(knoll, server, small_world, tmp_path):
     server.edit('raise 0 0 9 1\npaint 0 0 9 "old road"\n')
-    knoll("bake", write_recipe(tmp_path, layers=("meadow", "cliff", "old road")), "--no-pages", "-o", small_world)
-    assert server.edit("height 0 0\nlayers 0 0\npaint 50 50 1 cliff\n") == ["101.000", "1.000 old road", "0.000 (rules)", "ok 3"]
+    knoll(
+        "bake",
+        write_recipe(tmp_path, layers=("meadow", "cliff", "old road")),
+        "--no-pages",
+        "-o",
+        small_world,
+    )
+    assert server.edit("height 0 0\nlayers 0 0\npaint 50 50 1 cliff\n") == [
+        "101.000",
+        "1.000 old road",
+        "0.000 (rules)",
+        "ok 3",
+    ]
 
 
 def test_a_changed_heightmap_needs_a_rebase_once_there_are_edits(knoll, small_world, tmp_path):
     def bake(lift, *arguments, status=0):
-        return knoll("bake", write_recipe(tmp_path, lift), "--no-pages", "-o", small_world, *arguments, status=status)
+        return knoll(
+            "bake", write_recipe(tmp_path, lift), "--no-pages", "-o", small_world, *arguments, status=status
+        )
 
     with Server(small_world) as server:
+        early = start("edit", server.url)
+        print("height 0 0", file=early.stdin, flush=True)
+        assert early.stdout.readline() == "100.000\n"
         bake(10)
+        assert early.communicate("raise 0 0 9 7\n")[0] == ""
         assert server.heights((0, 0)) == [110]
         server.edit("raise 0 0 9 1\nflatten 0 100 9 90\ndig 0 100 200 3\nplace 1 pine 0 ground 300\n")
         assert "--rebase" in bake(30, status=1).stderr
         assert "stop that server" in bake(30, "--rebase", status=1).stderr
     conflicts = bake(30, "--rebase").stderr
-    assert "flattened ground near" in conflicts and "a cave near" in conflicts and "rose by 20.0 m" in conflicts
+    assert (
+        "flattened ground near" in conflicts and "a cave near" in conflicts and "rose by 20.0 m" in conflicts
+    )
     with Server(small_world) as server:
         assert server.heights((0, 0), (0, 100), (0, 400)) == [131, 90, 130]
-        assert server.edit("rock 0 100 200\nprops\n") == ["3.000", "1 0.000 130.000 300.000 0.000 1.000 free pine"]
+        assert server.edit("rock 0 100 200\nprops\n") == [
+            "3.000",
+            "1 0.000 130.000 300.000 0.000 1.000 free pine",
+        ]
         assert server.edit("checkpoints\n")[-1].endswith("before-rebase")
         assert server.edit("raise 0 100 9 5\nundo\nheight 0 100\n")[-1] == "90.000"

@@ -33,7 +33,9 @@ def test_files_have_their_types_and_caching(small_world):
         name = f"{bake_path(small_world)}/large.bin"
         (small_world / name).write_bytes(bytes(range(256)) * 4099)
         baked = server.get(f"/world/{name}")
-        assert baked.body == (small_world / name).read_bytes() and "immutable" in baked.getheader("cache-control")
+        assert baked.body == (small_world / name).read_bytes() and "immutable" in baked.getheader(
+            "cache-control"
+        )
 
         pointer = server.get("/world/world.json")
         assert pointer.getheader("cache-control") == "no-cache"
@@ -49,8 +51,16 @@ def test_only_the_public_part_of_the_folder_is_served(small_world):
     bake = bake_path(small_world)
     (small_world / bake / "link.bin").symlink_to(small_world / "notes.txt")
     with Server(small_world) as server:
-        for name in ("edits/edits.db", "notes.txt", f"{bake}/link.bin", f"{bake}/../../edits/edits.db",
-                     "bakes/%2e%2e/edits/edits.db", "bakes/..%2fedits%2fedits.db", bake, ""):
+        for name in (
+            "edits/edits.db",
+            "notes.txt",
+            f"{bake}/link.bin",
+            f"{bake}/../../edits/edits.db",
+            "bakes/%2e%2e/edits/edits.db",
+            "bakes/..%2fedits%2fedits.db",
+            bake,
+            "",
+        ):
             assert server.get(f"/world/{name}").status in (403, 404), name
     assert (small_world / "edits").stat().st_mode & 0o077 == 0
 
@@ -61,8 +71,14 @@ def test_other_hosts_origins_and_undeclared_proxies_are_refused(small_world):
         own = {"Host": "localhost:9", "Origin": "http://localhost:9"}
         assert server.get("/", **own).status == 200
         assert server.get("/socket", **UPGRADE, **own).status == 101
-        for headers in ({"Host": "other.example"}, {"Origin": "http://other.example"}, {"Origin": "null"},
-                        {"Origin": "http://127.0.0.1:1"}, {"X_Forwarded_For": "192.0.2.1"}, {"Forwarded": "for=a"}):
+        for headers in (
+            {"Host": "other.example"},
+            {"Origin": "http://other.example"},
+            {"Origin": "null"},
+            {"Origin": "http://127.0.0.1:1"},
+            {"X_Forwarded_For": "192.0.2.1"},
+            {"Forwarded": "for=a"},
+        ):
             assert server.get("/world/world.json", **headers).status == 403, headers
             assert server.get("/socket", **UPGRADE, **headers).status == 403, headers
 
@@ -93,14 +109,18 @@ def test_a_link_becomes_a_cookie_and_nothing_is_served_without_one(small_world):
             assert server.get(path).status == 403
         assert server.get("/socket", **UPGRADE).status == 403
 
-        joined = server.get(server.links["view"].removeprefix("https://knoll.example/alps"), Host="knoll.example")
+        joined = server.get(
+            server.links["view"].removeprefix("https://knoll.example/alps"), Host="knoll.example"
+        )
         cookie, *attributes = joined.getheader("set-cookie").split("; ")
         assert (joined.status, joined.getheader("location")) == (303, "../")
         assert {"Secure", "HttpOnly", "Path=/alps/"} <= set(attributes)
         browser = {"Host": "knoll.example", "Origin": "https://knoll.example", "Cookie": f"a=b; {cookie}"}
         assert server.get("/world/world.json", **browser).status == 200
         assert server.get("/socket", **UPGRADE, **browser).status == 101
-        assert server.get("/socket", **UPGRADE, **{**browser, "Origin": "https://other.example"}).status == 403
+        assert (
+            server.get("/socket", **UPGRADE, **{**browser, "Origin": "https://other.example"}).status == 403
+        )
 
 
 def test_roles_and_revoking_one_person(small_world):
@@ -130,15 +150,37 @@ def test_roles_and_revoking_one_person(small_world):
 @pytest.fixture
 def certificate(tmp_path):
     files = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-                    "-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1", "-out", files[0],
-                    "-keyout", files[1]], check=True, capture_output=True)
+    subprocess.run(
+        [
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "ec",
+            "-pkeyopt",
+            "ec_paramgen_curve:P-256",
+            "-nodes",
+            "-subj",
+            "/CN=localhost",
+            "-addext",
+            "subjectAltName=IP:127.0.0.1",
+            "-out",
+            files[0],
+            "-keyout",
+            files[1],
+        ],
+        check=True,
+        capture_output=True,
+    )
     return files
 
 
 def test_tls(knoll, small_world, certificate):
     public = "--url", "https://knoll.example", "--certificate", certificate[0]
-    assert "not a PEM" in knoll("serve", small_world, *public, "--port", 0, "--key", certificate[0], status=1).stderr
+    assert (
+        "not a PEM"
+        in knoll("serve", small_world, *public, "--port", 0, "--key", certificate[0], status=1).stderr
+    )
     with Server(small_world, *public, "--key", certificate[1]) as server:
         plain = direct(server, server.links["edit"])
         secure = plain.replace("http:", "https:")

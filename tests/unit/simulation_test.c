@@ -260,9 +260,10 @@ static bool history_holds_its_edits(const actor *actor) {
                may_be_refused(&actor->made[next].edit)) {
             next++;
         }
-        if (!require(next < actor->made_count && deed_is_of(deed, &actor->made[next++].edit))) {
+        if (!require(next < actor->made_count && deed_is_of(deed, &actor->made[next].edit))) {
             return false;
         }
+        next++;
         if (deed->kind == DEED_EDIT && deed->stroke == deed->sequence) {
             strokes[undoable++] = deed->stroke;
         }

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-
-
 void *reserve(size_t size);
 int follow(const uint8_t *trace, size_t size);
 

@@ -39,7 +39,8 @@ static disk_file *file_named(const char *name) {
 }
 
 static bool operation_fails(void) {
-    disk.has_failed |= disk.operations_left >= 0 && disk.operations_left-- == 0;
+    disk.has_failed |= disk.operations_left == 0;
+    disk.operations_left -= disk.operations_left > 0;
     return disk.has_failed;
 }
 
