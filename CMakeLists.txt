@@ -34,7 +34,7 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Kernels.cmake)
 
-set(library_folders base kernels/run terrain world formats retexture materials builtin store bake export info server)
+set(library_folders base kernels/run terrain world formats retexture materials builtin plants store bake export info server)
 foreach(folder ${library_folders})
   file(GLOB_RECURSE found CONFIGURE_DEPENDS src/${folder}/*.c src/${folder}/*.cpp)
   list(APPEND library_sources ${found})

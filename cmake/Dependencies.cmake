@@ -33,6 +33,8 @@ function(knoll_on_demand package library macro)
 endfunction()
 
 knoll_on_demand("" astcenc ASTCENC_SONAME)
+knoll_on_demand("" meshoptimizer MESHOPT_SONAME)
+knoll_on_demand("" assimp ASSIMP_SONAME)
 knoll_on_demand(gdal gdal GDAL_SONAME)
 knoll_on_demand(libcurl curl CURL_SONAME)
 knoll_on_demand(libmd md MD_SONAME)

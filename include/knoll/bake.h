@@ -8,6 +8,7 @@ typedef struct knoll_bake_desc {
     const char *heightmap; // or a recipe, named .yaml or .yml
     const char *output;    // the world's folder
     const char *materials; // a folder of sets, or one set
+    const char *plants;    // a folder of glTF, GLB or FBX models, or one; or "builtin" or "none"
     int resolution;        // weight texels on the longer side
     double page_texels_per_m;
     bool pages;  // without them, a viewer composes all of the ground itself

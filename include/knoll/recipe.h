@@ -7,6 +7,7 @@ typedef struct knoll_init_desc {
     const char *heightmap;
     const char *output;    // the recipe; its name ends in .yaml or .yml
     const char *materials; // a folder of sets or one set; NULL for the built-in ones
+    const char *plants;    // a folder of glTF, GLB or FBX models, or one; or "builtin" or "none"
     bool replace;          // a different file at `output` is otherwise kept, and the call fails
     int resolution;        // weight texels on the longer side; 0 fits it to the heightmap
     knoll_heightmap_desc input;

@@ -8,6 +8,7 @@
 #include "bake/material_arrays.h"
 #include "bake/pages.h"
 #include "bake/pictures.h"
+#include "bake/plant_files.h"
 #include "bake/preview.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -29,7 +30,7 @@ static void note_kept_parts(const draft *draft) {
     const char *names[PART_COUNT + 1] = {0};
     int count = 0;
     for (bake_part part = 0; part < PART_COUNT; part++) {
-        if (draft->kept[part] && part_inflated_bytes(&draft->world.manifest, part) > 0) {
+        if (draft->kept[part] && part_inflated_bytes(&draft->current.manifest, part) > 0) {
             names[count++] = part_names[part];
         }
     }
@@ -72,18 +73,20 @@ static bool run_bake(job *job, const knoll_bake_desc *desc) {
         return false;
     }
     draft->may_rebase = desc->rebase;
-    plan_desc wanted = {desc->heightmap, desc->input, desc->masks, desc->materials, desc->resolution};
+    plan_desc wanted = {desc->heightmap, desc->input,      desc->masks,
+                        desc->materials, desc->resolution, desc->plants};
     ON_EXIT(plan_free) plan *plan = plan_make(job, &wanted);
 
     if (!plan || !manifest_of_plan(job, plan, desc, &draft->world.manifest) ||
-        !begin_with_heights(job, plan, draft, desc->fresh) || !material_arrays_write(job, plan, draft)) {
+        !begin_with_heights(job, plan, draft, desc->fresh) || !material_arrays_write(job, plan, draft) ||
+        !plant_library_write(job, plan, draft)) {
         return false;
     }
 
     double core_seconds = ground_core_seconds(plan, draft) +
                           (draft->kept[PART_PAGES] ? 0 : pages_core_seconds(&draft->world.manifest));
     if (!compute_run(job, core_seconds, bake_on_device, &(bake){job, plan, draft}) ||
-        !job_stage(job, "finish", 1) || !draft_publish(draft)) {
+        !canopy_write(job, draft) || !job_stage(job, "finish", 1) || !draft_publish(draft)) {
         return false;
     }
     if (draft->has_current) {

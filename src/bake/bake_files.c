@@ -2,12 +2,14 @@
 
 #include "bake/shards.h"
 #include "base/memory.h"
+#include "formats/plant_library.h"
 
 #include <dirent.h>
 #include <string.h>
 #include <unistd.h>
 
-const char *const part_names[] = {"heights", "materials", "masks", "weights", "pages", NULL};
+const char *const part_names[] = {"heights", "materials", "masks",  "weights",
+                                  "pages",   "plants",    "canopy", NULL};
 
 static const bake_part part_of_set[TILE_SET_COUNT] = {
     [TILES_HEIGHTS] = PART_HEIGHTS, [TILES_WEIGHTS] = PART_WEIGHTS, [TILES_MASKS] = PART_MASKS,
@@ -19,8 +21,24 @@ typedef struct bake_file {
     size_t inflated_bytes;
 } bake_file;
 
+static bool plant_file(const manifest *manifest, bake_part part, int index, bake_file *file) {
+    if (part == PART_CANOPY) {
+        grid_size size = canopy_size(manifest);
+        *file = (bake_file){CANOPY_FILE, (size_t)size.width * (size_t)size.height * 4};
+    } else if (index == 0) {
+        *file = (bake_file){PLANT_LIBRARY_FILE, (size_t)manifest->plant_library_bytes};
+    } else {
+        *file = (bake_file){PLANT_TEXTURES_FILE,
+                            plant_textures_before(manifest->plant_texture_count, PLANT_TEXTURE_LEVELS)};
+    }
+    return manifest->plant_library_bytes > 0 && index < (part == PART_CANOPY ? 1 : 2);
+}
+
 // False past the part's last file.
 static bool part_file(const manifest *manifest, bake_part part, int index, bake_file *file) {
+    if (part == PART_PLANTS || part == PART_CANOPY) {
+        return plant_file(manifest, part, index, file);
+    }
     if (part == PART_MATERIALS && index < material_step_count(manifest)) {
         material_step step = material_step_of(manifest, index);
         memcpy(file->name, step.file, sizeof file->name);

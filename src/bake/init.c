@@ -32,19 +32,30 @@ static void print_pair(printer *out, const char *key, const double pair[2], cons
           comment);
 }
 
-// In YAML's single quotes only the quote itself is special.
 static void print_path(printer *out, const char *key, const char *folder, const char *name) {
     path relative = path_relative(folder, name);
-    print(out, "%s: '", key);
-    for (const char *letter = relative.text; *letter; letter++) {
-        if ((unsigned char)*letter < ' ' || *letter == '\\') {
-            job_fail(out->job, KNOLL_ERROR_INPUT,
-                     "%s: a recipe cannot name a file with a backslash or a control character; rename it",
-                     name);
-        }
-        print(out, *letter == '\'' ? "%c'" : "%c", *letter);
+    print(out, "%s: ", key);
+    print_quoted(out, relative.text);
+    print(out, "\n");
+}
+
+static void print_plants(printer *out, const plan *plan, const char *folder) {
+    const recipe_plants *plants = &plan->recipe.plants;
+    if (plants->none) {
+        print(out, "\nplants: none\n");
+        return;
     }
-    print(out, "'\n");
+    print(out,
+          "\n# A species grows where its 'where' holds, on the layers or roles of 'grows_on'. 'scale: "
+          "[least, most]'\n"
+          "# sets its size, which otherwise suits its kind. Species of one kind share the ground between "
+          "them.\n%s",
+          (const char *)plan->fitted_species.data);
+    if (plants->folder.text[0]) {
+        print_path(out, "\n  folder", folder, plants->folder.text);
+    } else {
+        print(out, "\n  folder: builtin  # or a folder of glTF, GLB or FBX models\n");
+    }
 }
 
 static void print_heightmap(printer *out, const plan *plan, const char *folder) {
@@ -127,6 +138,7 @@ static void print_recipe(printer *out, const plan *plan, const char *folder) {
           "# from a to b, and 'below: [a, b]' fades out. 'noise' roughens those edges, and 'patches' keeps\n"
           "# only that share of the ground. size_m is one repeat of the material; relief_m is its depth.\n%s",
           (const char *)plan->fitted_layers.data);
+    print_plants(out, plan, folder);
 }
 
 // A recipe is the user's own work, so one that differs is replaced only when asked.
@@ -151,7 +163,8 @@ static bool init(job *job, const knoll_init_desc *desc) {
     if (!desc->output || !recipe_is_named(desc->output)) {
         return job_fail(job, KNOLL_ERROR_ARGUMENT, "a recipe's name ends in .yaml, such as world.yaml");
     }
-    plan_desc wanted = {desc->heightmap, desc->input, desc->settings, desc->materials, desc->resolution};
+    plan_desc wanted = {desc->heightmap, desc->input,      desc->settings,
+                        desc->materials, desc->resolution, desc->plants};
     ON_EXIT(plan_free) plan *plan = plan_make(job, &wanted);
     path folder = path_folder(desc->output);
     ON_EXIT(staging_close) staging staged = {0};

@@ -1,5 +1,6 @@
 #include "bake/keys.h"
 
+#include "bake/plant_files.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 
@@ -104,6 +105,16 @@ static void find_pages_key(const manifest *manifest, digest *key) {
     }
 }
 
+static void find_plants_keys(const plan *plan, digest *keys) {
+    plants_key_add(plan, &keys[PART_PLANTS]);
+    // The weights' key takes in every mask and mask image.
+    if (plants_stored_masks(plan)) {
+        DIGEST_ADD(&keys[PART_PLANTS], keys[PART_WEIGHTS]);
+    }
+    DIGEST_ADD(&keys[PART_CANOPY], keys[PART_PLANTS]);
+    DIGEST_ADD(&keys[PART_CANOPY], keys[PART_WEIGHTS]);
+}
+
 bool keys_find(job *job, const plan *plan, manifest *manifest) {
     digest *keys = manifest->part_keys;
     for (bake_part part = 0; part < PART_COUNT; part++) {
@@ -120,5 +131,6 @@ bool keys_find(job *job, const plan *plan, manifest *manifest) {
         return false;
     }
     find_pages_key(manifest, &keys[PART_PAGES]);
+    find_plants_keys(plan, keys);
     return true;
 }

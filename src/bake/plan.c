@@ -1,8 +1,13 @@
 #include "bake/plan.h"
 
 #include "bake/default_layers.h"
+#include "bake/default_species.h"
 #include "bake/layer_materials.h"
 #include "base/memory.h"
+#include "plants/catalogue.h"
+#include "plants/species.h"
+
+#include <math.h>
 
 static knoll_mask_settings merge_masks(knoll_mask_settings base, const knoll_mask_settings *over) {
     base.curvature_radius_m = over->curvature_radius_m ?: base.curvature_radius_m;
@@ -35,6 +40,9 @@ static bool read_recipe(job *job, const plan_desc *desc, recipe *recipe) {
     recipe->masks = merge_masks(recipe->masks, &desc->masks);
     recipe->resolution = desc->resolution ?: recipe->resolution;
     recipe->texture_size = recipe->texture_size ?: MATERIAL_DEFAULT_SIZE;
+    if (desc->plants) {
+        recipe_plants_choose(&recipe->plants, desc->plants);
+    }
     if (desc->materials) {
         recipe->materials = path_format("%s", desc->materials);
     } else if (recipe->materials.text[0] && material_reference_is_path(recipe->materials.text)) {
@@ -43,12 +51,41 @@ static bool read_recipe(job *job, const plan_desc *desc, recipe *recipe) {
     return true;
 }
 
-static bool fit_layers(job *job, const material_list *found, plan *plan) {
+static bool fit_layers(job *job, const thresholds *fit, const material_list *found, plan *plan) {
     printer out = {job};
-    bool printed = default_layers_print(&out, &plan->site, found);
+    bool printed = default_layers_print(&out, fit, found);
     plan->fitted_layers = out.text;
     plan->recipe.rules.shares = false;
     return printed && recipe_parse(job, "the fitted layers", out.text, &plan->recipe);
+}
+
+static bool fit_species(job *job, const thresholds *fit, plan *plan) {
+    printer out = {job};
+    print(&out, "plants:\n");
+    bool printed = default_species_print(&out, fit, &plan->models);
+    plan->fitted_species = out.text;
+    return printed && recipe_parse(job, "the fitted species", out.text, &plan->recipe);
+}
+
+static bool fit_rules(job *job, const material_list *found, plan *plan) {
+    recipe *recipe = &plan->recipe;
+    bool needs_layers = recipe->rules.layer_count == 0;
+    bool needs_species = !recipe->plants.none && !recipe->plants.has_species;
+    thresholds fit;
+    if ((needs_layers || needs_species) && !thresholds_fit(job, &plan->site, &fit)) {
+        return false;
+    }
+    return (!needs_layers || (fit_layers(job, &fit, found, plan) &&
+                              layer_materials_choose(job, recipe, found, plan->materials))) &&
+           (!needs_species || fit_species(job, &fit, plan));
+}
+
+static bool settle_species(job *job, const plan_desc *desc, plan *plan) {
+    species_desc species = {&plan->recipe, &plan->models, .models_were_swapped = desc->plants != NULL};
+    for (int layer = 0; layer < plan->recipe.rules.layer_count; layer++) {
+        species.roles[layer] = plan->materials[layer].role;
+    }
+    return plan->recipe.plants.none || species_settle(job, &species, &plan->scatter);
 }
 
 static bool read_images(job *job, plan *plan) {
@@ -79,11 +116,9 @@ static bool settle(job *job, const plan_desc *desc, plan *plan) {
     if (!read_recipe(job, desc, recipe) ||
         (recipe->materials.text[0] && !materials_find(job, recipe->materials.text, &found)) ||
         !layer_materials_choose(job, recipe, &found, plan->materials) || !read_images(job, plan) ||
-        !site_make(job, recipe, &plan->site)) {
-        return false;
-    }
-    if (recipe->rules.layer_count == 0 &&
-        !(fit_layers(job, &found, plan) && layer_materials_choose(job, recipe, &found, plan->materials))) {
+        (!recipe->plants.none && !catalogue_read(job, recipe->file.text, &recipe->plants, &plan->models)) ||
+        !site_make(job, recipe, &plan->site) || !fit_rules(job, &found, plan) ||
+        !settle_species(job, desc, plan)) {
         return false;
     }
     note_layers(job, plan);
@@ -106,7 +141,23 @@ void plan_free(plan **plan) {
         plane_free(&(*plan)->images[i]);
     }
     site_free(&(*plan)->site);
+    model_set_free(&(*plan)->models);
+    memory_free((*plan)->fitted_species.data);
     memory_free((*plan)->fitted_layers.data);
     memory_free(*plan);
     *plan = NULL;
+}
+
+// Mask images cover the whole heightmap, of which the world may be a window.
+bool plan_sample_image(job *job, const plan *plan, int image, const mask_grid *grid, rect area, float *values,
+                       size_t stride) {
+    const site *site = &plan->site;
+    const heightfield *whole = &site->source.field;
+    double texels_per_cell_x = whole->cell_x_m / grid->spacing_x_m;
+    double texels_per_cell_z = whole->cell_z_m / grid->spacing_z_m;
+    int width = (int)fmin(round((whole->metres.width - 1) * texels_per_cell_x), INT32_MAX / 2);
+    int height = (int)fmin(round((whole->metres.height - 1) * texels_per_cell_z), INT32_MAX / 2);
+    area.x += (int)round(site->window.x * (double)width / (whole->metres.width - 1));
+    area.y += (int)round(site->window.y * (double)height / (whole->metres.height - 1));
+    return mask_image_sample(job, &plan->images[image], width, height, area, values, stride);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bake/site.h"
+#include "formats/model.h"
 #include "materials/materials.h"
 
 // What a caller says outright. It overrides the recipe; zeros and NULLs say nothing.
@@ -11,6 +12,7 @@ typedef struct plan_desc {
     knoll_mask_settings masks;
     const char *materials;
     int resolution;
+    const char *plants;
 } plan_desc;
 
 typedef struct plan {
@@ -19,9 +21,17 @@ typedef struct plan {
     material_source materials[MAX_LAYERS]; // a layer each, with the recipe's role, size and relief
     plane images[MAX_MASK_IMAGES];         // one for each of recipe.images
     bytes fitted_layers;                   // the YAML that the layers came from, if they were fitted
+
+    model_set models;     // empty for a world without plants
+    plant_header scatter; // its species and their rules
+    bytes fitted_species; // YAML, as for the layers
 } plan;
 
 // Begins its own stages of the job, and notes each layer's material with what was guessed.
 // NULL after failing the job.   ON_EXIT(plan_free) plan *plan = plan_make(job, &desc);
 plan *plan_make(job *job, const plan_desc *desc);
 void plan_free(plan **plan);
+
+// Fills an area of a grid of texels over the world from one of its mask images. Safe on any thread.
+bool plan_sample_image(job *job, const plan *plan, int image, const mask_grid *grid, rect area, float *values,
+                       size_t stride);

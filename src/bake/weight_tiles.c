@@ -1,9 +1,5 @@
 #include "bake/weight_tiles.h"
 
-#include "formats/mask_image.h"
-
-#include <math.h>
-
 // Measured: one rule over one texel, on one core.
 #define RULE_SECONDS 1e-9
 
@@ -54,23 +50,12 @@ weight_tiles *weight_tiles_create(job *job, compute_device *device, const plan *
     return job_ok(job) ? tiles : NULL;
 }
 
-// Mask images cover the whole heightmap, of which the world may be a window.
 static bool upload_images(const weight_tiles *tiles, int worker, rect area, const mask_tile *masks) {
     const plan *plan = tiles->plan;
-    const site *site = &plan->site;
-    const heightfield *whole = &site->source.field;
-    double texels_per_cell_x = whole->cell_x_m / site->grid.spacing_x_m;
-    double texels_per_cell_z = whole->cell_z_m / site->grid.spacing_z_m;
-    int width = (int)fmin(round((whole->metres.width - 1) * texels_per_cell_x), INT32_MAX / 2);
-    int height = (int)fmin(round((whole->metres.height - 1) * texels_per_cell_z), INT32_MAX / 2);
-    area.x += (int)round(site->window.x * (double)width / (whole->metres.width - 1));
-    area.y += (int)round(site->window.y * (double)height / (whole->metres.height - 1));
-
     compute_buffer images = tiles->workers[worker].images;
     for (int i = 0; i < plan->recipe.images.count; i++) {
         float *values = (float *)images.host + (size_t)i * (size_t)masks->plane;
-        if (!mask_image_sample(tiles->job, &plan->images[i], width, height, area, values,
-                               (size_t)masks->stride)) {
+        if (!plan_sample_image(tiles->job, plan, i, &plan->site.grid, area, values, (size_t)masks->stride)) {
             return false;
         }
     }

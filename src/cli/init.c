@@ -20,6 +20,9 @@ int command_init(int argc, char **argv) {
     cli_add(&parser, (cli_option){"materials", 0, "DIR", "a folder of texture sets, or one set", option_text,
                                   &desc.materials});
     cli_add(&parser,
+            (cli_option){"plants", 0, "DIR", "a folder of glTF, GLB or FBX models; or builtin, or none",
+                         option_text, &desc.plants});
+    cli_add(&parser,
             (cli_option){"resolution", 0, "N", "weight texels on the longer side", option_integer,
                          &desc.resolution, .low = RECIPE_MIN_RESOLUTION, .high = RECIPE_MAX_RESOLUTION});
     cli_add_heightmap_options(&parser, &desc.input);

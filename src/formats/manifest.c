@@ -156,6 +156,8 @@ static void walk_manifest(stream *stream, manifest *manifest) {
     }
     walk_float(stream, &manifest->blend.triplanar_sharpness, 0, FLT_MAX);
     walk_float(stream, &manifest->blend.height_blend, 0, 1);
+    walk_int(stream, &manifest->plant_library_bytes, 0, MAX_PLANT_LIBRARY_BYTES);
+    walk_int(stream, &manifest->plant_texture_count, 0, MAX_PLANT_TEXTURES);
     walk_bytes(stream, manifest->part_keys, sizeof manifest->part_keys);
 }
 

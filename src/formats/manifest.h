@@ -56,6 +56,8 @@ typedef enum bake_part {
     PART_MASKS,
     PART_WEIGHTS,
     PART_PAGES,
+    PART_PLANTS,
+    PART_CANOPY,
     PART_COUNT
 } bake_part;
 

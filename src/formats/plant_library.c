@@ -11,7 +11,7 @@ const char *const wind_kind_names[] = {"rigid", "leaves", "foliage", "grass", NU
 
 static const char magic[8] = {'K', 'N', 'O', 'L', 'L', 'P', 'L', 'A'};
 
-_Static_assert(sizeof(plant_vertex) == 20 && sizeof(plant_material) == 144 && sizeof(plant_model) == 192,
+_Static_assert(sizeof(plant_vertex) == 20 && sizeof(plant_material) == 144 && sizeof(plant_model) == 208,
                "these are stored, and read by shaders");
 
 impostor_view impostor_view_at(int column, int row) {
@@ -27,6 +27,15 @@ impostor_view impostor_view_at(int column, int row) {
     return (impostor_view){.towards_eye = {x / length, rise, z / length},
                            .right = {z / level, 0.0f, -x / level},
                            .up = {-rise * x / level, level / length, -rise * z / level}};
+}
+
+grid_size canopy_size(const manifest *manifest) {
+    const double finest_m = 16.0;
+    const int most_texels = 512;
+    double east_m = manifest_extent_x_m(manifest);
+    double south_m = manifest_extent_z_m(manifest);
+    double texel_m = MAX(MAX(east_m, south_m) / most_texels, finest_m);
+    return (grid_size){MAX((int)(east_m / texel_m + 0.5), 1), MAX((int)(south_m / texel_m + 0.5), 1)};
 }
 
 void plant_header_begin(plant_header *header) {
@@ -84,7 +93,8 @@ static bool material_is_sound(const plant_header *header, const plant_material *
 }
 
 static bool model_is_sound(const plant_header *header, const plant_model *model) {
-    bool sound = name_ends(model->name) && FLOATS_WITHIN(model->low_m, -1e5f, 1e5f) &&
+    bool sound = name_ends(model->name) && FLOATS_WITHIN(model->crown_albedo, 0, 1) &&
+                 FLOATS_WITHIN(model->crown_m2, 0, FLT_MAX) && FLOATS_WITHIN(model->low_m, -1e5f, 1e5f) &&
                  FLOATS_WITHIN(model->size_m, 0, 1e5f) && FLOATS_WITHIN(model->centre_m, -1e5f, 1e5f) &&
                  FLOATS_WITHIN(model->radius_m, 1e-6f, 1e5f) && within(model->kind, 0, PLANT_KINDS - 1) &&
                  within(model->detail_count, 1, MAX_PLANT_DETAILS) &&
@@ -201,4 +211,17 @@ size_t plant_textures_before(int texture_count, int level) {
         size += blocks * blocks * BC7_BYTES * (size_t)texture_count;
     }
     return size;
+}
+
+uint32_t plant_rules_masks(const rule_set *rules, int species) {
+    uint32_t masks = 0;
+    for (const rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
+        if (species < 0 || rule->layer == species) {
+            masks |= rule->image < 0 ? 0 : MASK_BIT(MASK_COUNT + rule->image);
+            for (int i = 0; i < rule->range_count; i++) {
+                masks |= MASK_BIT(rule->ranges[i].mask);
+            }
+        }
+    }
+    return masks;
 }

@@ -8,6 +8,12 @@
 #define PLANT_LIBRARY_FILE "plants/library.bin"
 #define PLANT_TEXTURES_FILE "plants/textures.bin"
 
+// A shard of one entry too, in every world with plants: RGBA8 texels of canopy_size over the extent. The
+// colour is the sRGB albedo of the trees there, and the alpha the share of the ground that they hide.
+#define CANOPY_FILE "canopy/map.bin"
+
+grid_size canopy_size(const manifest *manifest);
+
 enum {
     PLANT_NAME_SIZE = 64,
     MAX_PLANT_MODELS = 128,
@@ -89,7 +95,8 @@ typedef struct plant_model {
     // One has the albedo, gradient included, and an alpha to cut at 0.5. The next has the normal in the
     // model's axes (times 0.5, plus 0.5), and in alpha the subsurface strength.
     int32_t impostor;
-    int32_t leaf_material; // that of most of its area: for an impostor's subsurface colour and wind
+    int32_t leaf_material;           // that of most of its area: for an impostor's subsurface colour and wind
+    float crown_albedo[3], crown_m2; // as seen from above
 } plant_model;
 
 // An impostor is IMPOSTOR_VIEWS by IMPOSTOR_VIEWS orthographic pictures, each of the square around the
@@ -159,3 +166,6 @@ void plant_vertex_position(const plant_model *model, const plant_vertex *vertex,
 
 // Where a level starts in the textures. With PLANT_TEXTURE_LEVELS it is their whole size.
 size_t plant_textures_before(int texture_count, int level);
+
+// The MASK_BITs that a species' rules read, or with -1 those of all. Mask images follow the masks.
+uint32_t plant_rules_masks(const rule_set *rules, int species);

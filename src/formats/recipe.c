@@ -206,6 +206,7 @@ bool recipe_parse(job *job, const char *name, bytes text, recipe *recipe) {
         {"surface", read_surface, recipe},
         {"weights", read_weighting, &recipe->rules.shares},
         {"layers", read_layers, recipe},
+        {"plants", recipe_read_plants, &(plants_target){&recipe->plants, &recipe->images}},
     };
     ON_EXIT(yaml_close) yaml_file file = {0};
     yaml_node_t *root = yaml_open(job, &file, name, text);

@@ -1,6 +1,7 @@
 // A recipe: the YAML file that says how a heightmap becomes a world. See docs/recipe.md.
 #pragma once
 
+#include "formats/recipe_plants.h"
 #include "formats/recipe_rules.h"
 #include "formats/role.h"
 #include "knoll/masks.h"
@@ -46,6 +47,8 @@ typedef struct recipe {
 
     recipe_layer layers[MAX_LAYERS]; // rules.layer_count of them; none until they are fitted
     rule_set rules;
+
+    recipe_plants plants;
 } recipe;
 
 // Whether this input is a recipe and not a heightmap, going by its name.

@@ -47,7 +47,7 @@ static bool fail_damaged(job *job, const baked_world *world, const char *file) {
                     world->folder.text, file);
 }
 
-static bool read_entry(job *job, const baked_world *world, const char *file, int entry, bytes contents) {
+bool world_read_entry(job *job, const baked_world *world, const char *file, int entry, bytes contents) {
     path name = path_format("%s/%s", world->folder.text, file);
     bytes shard;
     if (!file_read(job, name.text, SHARD_MAX_BYTES, &shard)) {
@@ -68,8 +68,8 @@ static bool read_entry(job *job, const baked_world *world, const char *file, int
 
 bool world_read_tile(job *job, const baked_world *world, tile_id tile, uint8_t *contents) {
     shard_place place = tile_place(tile);
-    return read_entry(job, world, place.file, place.entry,
-                      (bytes){contents, tile_size(&world->manifest, tile.set)});
+    return world_read_entry(job, world, place.file, place.entry,
+                            (bytes){contents, tile_size(&world->manifest, tile.set)});
 }
 
 bool world_read_heights(job *job, const baked_world *world, int level, int x, int y, height_tile *tile) {
@@ -86,5 +86,5 @@ bool world_read_heights(job *job, const baked_world *world, int level, int x, in
 
 bool world_read_material(job *job, const baked_world *world, int step, int layer, uint8_t *contents) {
     material_step place = material_step_of(&world->manifest, step);
-    return read_entry(job, world, place.file, layer, (bytes){contents, place.layer_size});
+    return world_read_entry(job, world, place.file, layer, (bytes){contents, place.layer_size});
 }

@@ -24,6 +24,9 @@ bool world_open(job *job, const char *folder, baked_world *world);
 bool world_read_pointer(job *job, const char *folder, digest_text *bake);
 bool world_open_bake(job *job, const char *folder, const digest_text *bake, baked_world *world);
 
+// Inflates an entry of a shard, whose name is relative to the bake, into exactly `contents`.
+bool world_read_entry(job *job, const baked_world *world, const char *file, int entry, bytes contents);
+
 // Inflates a tile into tile_size bytes.
 bool world_read_tile(job *job, const baked_world *world, tile_id tile, uint8_t *contents);
 

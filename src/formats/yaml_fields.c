@@ -286,3 +286,17 @@ bool yaml_colour(yaml_file *file, const yaml_field *field, yaml_node_t *node) {
     }
     return true;
 }
+
+// In single quotes only the quote itself is special.
+void print_quoted(printer *out, const char *name) {
+    print(out, "'");
+    for (const char *letter = name; *letter; letter++) {
+        if ((unsigned char)*letter < ' ' || *letter == '\\') {
+            job_fail(out->job, KNOLL_ERROR_INPUT,
+                     "%s: a recipe cannot name a file with a backslash or a control character; rename it",
+                     name);
+        }
+        print(out, *letter == '\'' ? "%c'" : "%c", *letter);
+    }
+    print(out, "'");
+}

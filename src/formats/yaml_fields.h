@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/files.h"
+#include "base/printer.h"
 
 #include <locale.h>
 #include <yaml.h>
@@ -54,3 +55,6 @@ const char *yaml_scalar(yaml_file *file, const yaml_field *field, yaml_node_t *n
 
 int yaml_line(const yaml_node_t *node);
 bool yaml_fail(yaml_file *file, const yaml_node_t *node, const char *format, ...) PRINTF_LIKE(3);
+
+// Prints any name as a YAML scalar. Fails the job on one that a recipe cannot hold.
+void print_quoted(printer *out, const char *name);

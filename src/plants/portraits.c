@@ -1,0 +1,93 @@
+#include "plants/portraits.h"
+
+enum { VIEW_SIDE = PLANT_TEXTURE_SIDE / IMPOSTOR_VIEWS };
+
+static void copy_view(const raster *raster, int column, int row, texture layers[2]) {
+    for (int i = 0; i < VIEW_SIDE * VIEW_SIDE; i++) {
+        if (raster->pixels[i].triangle < 0) {
+            continue;
+        }
+        raster_surface surface = raster_surface_at(raster, &raster->pixels[i]);
+        int at =
+            4 * ((row * VIEW_SIDE + i / VIEW_SIDE) * PLANT_TEXTURE_SIDE + column * VIEW_SIDE + i % VIEW_SIDE);
+        colour_to_bytes(surface.albedo, layers[0].data + at);
+        layers[0].data[at + 3] = UINT8_MAX;
+        for (int axis = 0; axis < 3; axis++) {
+            layers[1].data[at + axis] = (uint8_t)(surface.normal[axis] * 127.0f + 128.0f);
+        }
+        // Not 0, which marks what was not drawn.
+        layers[1].data[at + 3] = (uint8_t)(surface.subsurface_strength * 254.0f + 1.0f);
+    }
+}
+
+// Each texel that was not drawn takes on its drawn neighbours, so that mips average only what is seen.
+static bool finish_normals(job *job, texture *normals) {
+    if (!texture_fill_mips(job, normals, 0.0f)) {
+        return false;
+    }
+    plant_layer_bleed(normals, 4);
+    normals->content = KNOLL_CONTENT_DATA;
+    return texture_fill_mips(job, normals, 0.0f);
+}
+
+bool impostor_draw(job *job, const mesh *mesh, const plant_look *looks, mesh_bounds bounds,
+                   texture layers[2]) {
+    ON_EXIT(raster_free) raster raster = {mesh, looks, bounds, VIEW_SIDE};
+    if (!raster_allocate(job, &raster) || !plant_layer_create(job, &layers[0]) ||
+        !plant_layer_create(job, &layers[1])) {
+        return false;
+    }
+    for (int row = 0; row < IMPOSTOR_VIEWS; row++) {
+        for (int column = 0; column < IMPOSTOR_VIEWS; column++) {
+            impostor_view view = impostor_view_at(column, row);
+            raster_draw(&raster, &view);
+            copy_view(&raster, column, row, layers);
+        }
+    }
+    return plant_layer_finish(job, &layers[0], 0.5f) && finish_normals(job, &layers[1]);
+}
+
+bool crown_measure(job *job, const mesh *mesh, const plant_look *looks, crown_view *crown) {
+    ON_EXIT(raster_free) raster raster = {mesh, looks, mesh_bounds_of(mesh), VIEW_SIDE};
+    if (!raster_allocate(job, &raster)) {
+        return false;
+    }
+    impostor_view view = raster_view_from(0.0f, 0.25f);
+    float covered = (float)raster_draw(&raster, &view);
+    float pixel_m = 2.0f * raster.bounds.radius_m / VIEW_SIDE;
+    *crown = (crown_view){.area_m2 = covered * pixel_m * pixel_m};
+    for (int i = 0; i < VIEW_SIDE * VIEW_SIDE; i++) {
+        if (raster.pixels[i].triangle >= 0) {
+            crown->albedo += raster_surface_at(&raster, &raster.pixels[i]).albedo / covered;
+        }
+    }
+    crown->albedo = saturate3(crown->albedo);
+    return true;
+}
+
+bool portrait_draw(job *job, const mesh *mesh, const plant_look *looks, image *sheet, rect square) {
+    const float3 backdrop = {0.5f, 0.6f, 0.72f};
+    const float3 sunlight = {1.9f, 1.75f, 1.45f};
+    const float3 towards_sun = unit3((float3){-0.5f, 0.7f, 0.6f});
+    ON_EXIT(raster_free) raster raster = {mesh, looks, mesh_bounds_of(mesh), square.width};
+    if (!raster_allocate(job, &raster)) {
+        return false;
+    }
+    impostor_view view = raster_view_from(0.05f, 0.03f);
+    raster_draw(&raster, &view);
+    uint8_t backdrop_bytes[3];
+    colour_to_bytes(backdrop, backdrop_bytes);
+    for (int i = 0; i < square.width * square.width; i++) {
+        uint8_t *rgb =
+            (uint8_t *)image_row(sheet, square.y + i / square.width) + 3 * (square.x + i % square.width);
+        __builtin_memcpy(rgb, backdrop_bytes, sizeof backdrop_bytes);
+        if (raster.pixels[i].triangle >= 0) {
+            raster_surface surface = raster_surface_at(&raster, &raster.pixels[i]);
+            float wrap = surface.subsurface_strength;
+            float sun = saturate((dot3(surface.normal, towards_sun) + wrap) / (1.0f + wrap));
+            colour_to_bytes(surface.albedo * (sunlight * sun + backdrop * (0.65f + 0.3f * surface.normal.y)),
+                            rgb);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,123 @@
+#include "plants/raster.h"
+
+#include "base/memory.h"
+#include "kernels/maths.h"
+
+#include <math.h>
+
+// Smaller mips have too few texels to keep a shape's coverage.
+enum { COARSEST_LEVEL = 5 };
+
+bool raster_allocate(job *job, raster *raster) {
+    raster->pixels = ALLOC(job, raster_pixel, (size_t)raster->side * (size_t)raster->side);
+    raster->projected = ALLOC(job, float3, raster->mesh->vertex_count);
+    return job_ok(job);
+}
+
+void raster_free(raster *raster) {
+    memory_free(raster->pixels);
+    memory_free(raster->projected);
+}
+
+impostor_view raster_view_from(float turns_around, float turns_up) {
+    vf sines = sin_turns_f((vf){turns_around, turns_around + 0.25f, turns_up, turns_up + 0.25f});
+    float3 level = {sines.x, 0.0f, sines.y};
+    impostor_view view = {.right = {level.z, 0.0f, -level.x}};
+    store3(view.towards_eye, level * sines.w + UP * sines.z);
+    store3(view.up, UP * sines.w - level * sines.z);
+    return view;
+}
+
+static float cross2(float2 a, float2 b) {
+    return a.x * b.y - a.y * b.x;
+}
+
+static void draw_triangle(const raster *raster, int first) {
+    const uint32_t *corners = raster->mesh->indices + first;
+    float3 origin = raster->projected[corners[0]];
+    float3 second = raster->projected[corners[1]];
+    float3 third = raster->projected[corners[2]];
+    float3 low = __builtin_elementwise_min(origin, __builtin_elementwise_min(second, third));
+    float3 high = __builtin_elementwise_max(origin, __builtin_elementwise_max(second, third));
+    int left = (int)ceilf(fmaxf(low.x, 0.0f));
+    int top = (int)ceilf(fmaxf(low.y, 0.0f));
+    int right = (int)floorf(fminf(high.x, (float)raster->side - 1.0f));
+    int bottom = (int)floorf(fminf(high.y, (float)raster->side - 1.0f));
+    second -= origin;
+    third -= origin;
+    float area = cross2(second.xy, third.xy);
+    if (left > right || top > bottom || fabsf(area) < 1e-9f) {
+        return;
+    }
+
+    const mesh_vertex *vertex = &raster->mesh->vertices[corners[0]];
+    const plant_look *look = &raster->looks[vertex->material];
+    float2 second_uv = raster->mesh->vertices[corners[1]].uv - vertex->uv;
+    float2 third_uv = raster->mesh->vertices[corners[2]].uv - vertex->uv;
+    float texels = fabsf(cross2(second_uv, third_uv) / area) * PLANT_TEXTURE_SIDE * PLANT_TEXTURE_SIDE;
+    int level = MIN(ilogbf(fmaxf(texels, 1.0f)) / 2, COARSEST_LEVEL);
+    const uint8_t *picture = texture_at(&look->picture->texture, level, 0);
+    int least_alpha = (int)ceilf(look->material.alpha_cutoff * 255.0f);
+
+    float2 per_column = (float2){third.y, -second.y} / area;
+    float2 per_row = (float2){-third.x, second.x} / area;
+    for (int y = top; y <= bottom; y++) {
+        float2 row_shares = per_row * ((float)y - origin.y);
+        for (int x = left; x <= right; x++) {
+            float2 shares = row_shares + per_column * ((float)x - origin.x);
+            if (shares.x < 0.0f || shares.y < 0.0f || shares.x + shares.y > 1.0f) {
+                continue;
+            }
+            raster_pixel *pixel = &raster->pixels[y * raster->side + x];
+            float nearness_m = origin.z + second.z * shares.x + third.z * shares.y;
+            float2 uv = vertex->uv + second_uv * shares.x + third_uv * shares.y;
+            if (nearness_m > pixel->nearness_m &&
+                plant_layer_texel(picture, PLANT_TEXTURE_SIDE >> level, uv)[3] >= least_alpha) {
+                *pixel = (raster_pixel){first, level, nearness_m, shares};
+            }
+        }
+    }
+}
+
+int raster_draw(const raster *raster, const impostor_view *view) {
+    const mesh *mesh = raster->mesh;
+    int pixel_count = raster->side * raster->side;
+    for (int i = 0; i < pixel_count; i++) {
+        raster->pixels[i] = (raster_pixel){.triangle = -1, .nearness_m = -INFINITY};
+    }
+    // Pixel centres lie on whole numbers.
+    float middle = 0.5f * (float)(raster->side - 1);
+    float per_metre = 0.5f * (float)raster->side / raster->bounds.radius_m;
+    for (int i = 0; i < mesh->vertex_count; i++) {
+        float3 at = mesh->vertices[i].position_m - raster->bounds.centre_m;
+        raster->projected[i] =
+            (float3){middle + dot3(at, load3(view->right)) * per_metre,
+                     middle - dot3(at, load3(view->up)) * per_metre, dot3(at, load3(view->towards_eye))};
+    }
+    for (int first = 0; first < mesh->index_count; first += 3) {
+        draw_triangle(raster, first);
+    }
+    int covered = 0;
+    for (int i = 0; i < pixel_count; i++) {
+        covered += raster->pixels[i].triangle >= 0;
+    }
+    return covered;
+}
+
+raster_surface raster_surface_at(const raster *raster, const raster_pixel *pixel) {
+    float3 shares = {1.0f - pixel->shares.x - pixel->shares.y, pixel->shares.x, pixel->shares.y};
+    mesh_vertex mixed = {0};
+    for (int corner = 0; corner < 3; corner++) {
+        const mesh_vertex *vertex = &raster->mesh->vertices[raster->mesh->indices[pixel->triangle + corner]];
+        mixed.normal += vertex->normal * shares[corner];
+        mixed.colour += vertex->colour * shares[corner];
+        mixed.uv += vertex->uv * shares[corner];
+        mixed.height += vertex->height * shares[corner];
+        mixed.material = vertex->material;
+    }
+    const plant_look *look = &raster->looks[mixed.material];
+    const uint8_t *texel = plant_layer_texel(texture_at(&look->picture->texture, pixel->level, 0),
+                                             PLANT_TEXTURE_SIDE >> pixel->level, mixed.uv);
+    return (raster_surface){look_albedo(look, texel, mixed.colour, mixed.height), unit3(mixed.normal),
+                            look->material.subsurface_strength};
+}
