@@ -4,6 +4,8 @@
 #include "client/overlay.h"
 #include "kernels/run/block_codec.h"
 
+#include <string.h>
+
 _Static_assert((int)SLOT_BORDER == (int)TILE_BORDER, "a slot is a quarter of a baked tile, block for block");
 
 enum { SLOTS_A_TILE = TILE_SIDE / SLOT_INSIDE, SLOT_TEXELS = SLOT_SIDE * SLOT_SIDE };
@@ -12,14 +14,14 @@ enum { SLOTS_A_TILE = TILE_SIDE / SLOT_INSIDE, SLOT_TEXELS = SLOT_SIDE * SLOT_SI
 static const int character_channels[ROLE_COUNT] = {
     [ROLE_ROCK] = 1, [ROLE_GRASS] = 2, [ROLE_MOSS] = 2, [ROLE_SNOW] = 3, [ROLE_SAND] = 3, [ROLE_PAVING] = 3};
 
-static void decode_quarter(tile_set set, const uint8_t *map, tile_key tile, slot_texels *texels) {
+// `part` is whole blocks of the slot.
+static void decode_part(tile_set set, const uint8_t *map, tile_key tile, rect part, slot_texels *texels) {
     size_t block_bytes = tile_block_bytes(set);
     size_t row_bytes = (TILE_SIDE + 2 * TILE_BORDER) / BLOCK_SIDE * block_bytes;
-    map +=
-        SLOT_INSIDE / BLOCK_SIDE * (tile.y % SLOTS_A_TILE * row_bytes + tile.x % SLOTS_A_TILE * block_bytes);
-    for (int y = 0; y < SLOT_SIDE; y += BLOCK_SIDE, map += row_bytes) {
-        blocks_decode(block_bytes == BC4_BYTES ? KNOLL_FORMAT_BC4 : KNOLL_FORMAT_BC7, map, SLOT_SIDE,
-                      BLOCK_SIDE, texels->at[y][0]);
+    map += (tile.y % SLOTS_A_TILE * SLOT_INSIDE + part.y) / BLOCK_SIDE * row_bytes +
+           (tile.x % SLOTS_A_TILE * SLOT_INSIDE + part.x) / BLOCK_SIDE * block_bytes;
+    for (int y = 0; y < part.height; y += BLOCK_SIDE, map += row_bytes) {
+        blocks_decode(tile_format(set), map, part.width, BLOCK_SIDE, (uint8_t *)texels + 4 * y * part.width);
     }
 }
 
@@ -28,9 +30,9 @@ static uint8_t *weight_at(const cover_texels *cover, int layer, int texel) {
 }
 
 // From their stored form to one plain weight a channel.
-static void decode_weights(int layer_count, cover_texels *cover) {
+static void decode_weights(int layer_count, int texel_count, cover_texels *cover) {
     int channel_count = WEIGHT_MAPS(layer_count) * LAYERS_A_MAP;
-    for (int texel = 0; texel < SLOT_TEXELS; texel++) {
+    for (int texel = 0; texel < texel_count; texel++) {
         float channels[LAYER_LIMIT];
         for (int i = 0; i < channel_count; i++) {
             channels[i] = *weight_at(cover, i, texel) * (1.0f / 255);
@@ -42,38 +44,49 @@ static void decode_weights(int layer_count, cover_texels *cover) {
     }
 }
 
-// Replaces a map by the part of it that a tile `finer` levels down covers, filtered as the GPU would.
-static void magnify(slot_texels *map, tile_key tile, int finer) {
+// Where a texel of a tile lies in the slot of its ancestor `finer` levels up, along one axis.
+static float baked_texel(int tile, int texel, int finer) {
+    int within = (tile & ((1 << finer) - 1)) * SLOT_INSIDE + texel - SLOT_BORDER;
+    return ldexpf(within + 0.5f, -finer) + SLOT_BORDER - 0.5f;
+}
+
+static rect baked_blocks_under(tile_key tile, rect part, int finer) {
+    rect texels = area_between(baked_texel(tile.x, part.x, finer), baked_texel(tile.y, part.y, finer),
+                               ceilf(baked_texel(tile.x, part.x + part.width - 1, finer)),
+                               ceilf(baked_texel(tile.y, part.y + part.height - 1, finer)));
+    return area_of_squares(area_in_squares(texels, BLOCK_SIDE), BLOCK_SIDE);
+}
+
+// From the texels of those blocks to the part's own, filtered as the GPU would.
+static void magnify(slot_texels *map, tile_key tile, rect part, int finer) {
     static slot_texels coarse;
-    coarse = *map;
-    float scale = ldexpf(1, -finer);
-    int within = (1 << finer) - 1;
-    for (int y = 0; y < SLOT_SIDE; y++) {
-        float v = ((tile.y & within) * SLOT_INSIDE + y - SLOT_BORDER + 0.5f) * scale + SLOT_BORDER - 0.5f;
-        for (int x = 0; x < SLOT_SIDE; x++) {
-            float u = ((tile.x & within) * SLOT_INSIDE + x - SLOT_BORDER + 0.5f) * scale + SLOT_BORDER - 0.5f;
-            const uint8_t *north = coarse.at[(int)v][(int)u];
-            const uint8_t *south = coarse.at[(int)v + 1][(int)u];
-            for (int i = 0; i < 4; i++) {
-                map->at[y][x][i] =
-                    rintf(glm_lerp(glm_lerp(north[i], north[i + 4], u - floorf(u)),
-                                   glm_lerp(south[i], south[i + 4], u - floorf(u)), v - floorf(v)));
-            }
+    rect held = baked_blocks_under(tile, part, finer);
+    const texel_bytes *from = memcpy(&coarse, map, sizeof(texel_bytes) * held.width * held.height);
+    texel_bytes *to = (texel_bytes *)map;
+    float across[SLOT_SIDE];
+    for (int x = 0; x < part.width; x++) {
+        across[x] = baked_texel(tile.x, part.x + x, finer) - held.x;
+    }
+    for (int y = 0; y < part.height; y++) {
+        float down = baked_texel(tile.y, part.y + y, finer) - held.y;
+        for (int x = 0; x < part.width; x++) {
+            *to++ =
+                __builtin_convertvector(texel_between(from, held.width, across[x], down) + 0.5f, texel_bytes);
         }
     }
 }
 
-static bool repaint(const pyramid_shape *shape, tile_key tile, cover_texels *cover) {
+static bool repaint(const pyramid_shape *shape, tile_key tile, rect part, cover_texels *cover) {
     map_area area = area_of_tile(shape, tile);
     double step_x_m = ldexp(shape->texel_x_m, tile.level);
     double step_z_m = ldexp(shape->texel_z_m, tile.level);
-    sample_grid grid = {area.west_m + (0.5 - SLOT_BORDER) * step_x_m,
-                        area.north_m + (0.5 - SLOT_BORDER) * step_z_m,
+    sample_grid grid = {area.west_m + (part.x + 0.5 - SLOT_BORDER) * step_x_m,
+                        area.north_m + (part.y + 0.5 - SLOT_BORDER) * step_z_m,
                         step_x_m,
                         step_z_m,
-                        SLOT_SIDE,
-                        SLOT_SIDE};
-    weight_layout weights = {.column_step = LAYERS_A_MAP, .row_step = LAYERS_A_MAP * SLOT_SIDE};
+                        part.width,
+                        part.height};
+    weight_layout weights = {.column_step = LAYERS_A_MAP, .row_step = LAYERS_A_MAP * part.width};
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
         weights.layers[layer] = weight_at(cover, layer, 0);
     }
@@ -81,9 +94,9 @@ static bool repaint(const pyramid_shape *shape, tile_key tile, cover_texels *cov
 }
 
 // Adds the shares to a character map that holds only the occlusion.
-static void sum_character(const manifest *world, cover_texels *cover) {
+static void sum_character(const manifest *world, int texel_count, cover_texels *cover) {
     uint8_t(*character)[4] = cover->maps[COVER_CHARACTER].at[0];
-    for (int texel = 0; texel < SLOT_TEXELS; texel++) {
+    for (int texel = 0; texel < texel_count; texel++) {
         int sums[4] = {0};
         for (int layer = 0; layer < world->rules.layer_count; layer++) {
             sums[character_channels[world->layers[layer].role]] += *weight_at(cover, layer, texel);
@@ -94,7 +107,7 @@ static void sum_character(const manifest *world, cover_texels *cover) {
     }
 }
 
-bool cover_of_tile(const manifest *world, tile_key tile, bool with_masks, cover_texels *cover) {
+bool cover_of_tile(const manifest *world, tile_key tile, rect part, bool with_masks, cover_texels *cover) {
     const pyramid_shape *shape = &atlas_cache(PYRAMID_COVER)->shape;
     int finer = MAX(shape->baked_level - tile.level, 0);
     tile_key baked = {tile.level + finer - shape->baked_level, tile.x >> finer, tile.y >> finer};
@@ -107,25 +120,26 @@ bool cover_of_tile(const manifest *world, tile_key tile, bool with_masks, cover_
         return false;
     }
 
+    rect blocks = baked_blocks_under(tile, part, finer);
     int weight_maps = WEIGHT_MAPS(world->rules.layer_count);
-    decode_quarter(TILES_OCCLUSION, occlusion, baked, &cover->maps[COVER_CHARACTER]);
+    decode_part(TILES_OCCLUSION, occlusion, baked, blocks, &cover->maps[COVER_CHARACTER]);
     if (masks) {
-        decode_quarter(TILES_MASKS, masks, baked, &cover->maps[COVER_MASKS]);
+        decode_part(TILES_MASKS, masks, baked, blocks, &cover->maps[COVER_MASKS]);
     }
     for (int map = 0; map < weight_maps; map++) {
-        decode_quarter(TILES_WEIGHTS, weights + map * tile_map_size(TILES_WEIGHTS), baked,
-                       &cover->maps[COVER_WEIGHTS + map]);
+        decode_part(TILES_WEIGHTS, weights + map * tile_map_size(TILES_WEIGHTS), baked, blocks,
+                    &cover->maps[COVER_WEIGHTS + map]);
     }
-    decode_weights(world->rules.layer_count, cover);
-    for (int map = 0; finer > 0 && map < COVER_WEIGHTS + weight_maps; map++) {
+    decode_weights(world->rules.layer_count, blocks.width * blocks.height, cover);
+    for (int map = 0; map < COVER_WEIGHTS + weight_maps; map++) {
         if (map != COVER_MASKS || masks) {
-            magnify(&cover->maps[map], tile, finer);
+            magnify(&cover->maps[map], tile, part, finer);
         }
     }
-    if (overlay.weights && !repaint(shape, tile, cover)) {
+    if (overlay.weights && !repaint(shape, tile, part, cover)) {
         return false;
     }
-    sum_character(world, cover);
+    sum_character(world, part.width * part.height, cover);
     return true;
 }
 

@@ -8,8 +8,9 @@ typedef struct cover_texels {
     slot_texels maps[COVER_WEIGHTS + WEIGHT_MAPS(LAYER_LIMIT)];
 } cover_texels;
 
-// False while any part is on its way. Without `with_masks`, that map is left as it is.
-bool cover_of_tile(const manifest *world, tile_key tile, bool with_masks, cover_texels *cover);
+// Fills each map with some of a slot's texels, in packed rows. False while any of the bake is on its way.
+// Without `with_masks`, that map is left as it is.
+bool cover_of_tile(const manifest *world, tile_key tile, rect part, bool with_masks, cover_texels *cover);
 
 // The share of a baked tile that each layer covers.
 void cover_shares(const manifest *world, const cover_texels *cover, float shares[LAYER_LIMIT]);

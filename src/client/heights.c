@@ -44,7 +44,7 @@ static void interpolate_row(const height_tile *tile, const spline_taps *down, co
     }
 }
 
-bool heights_of_tile(tile_key tile, ground_samples *samples) {
+bool heights_of_tile(tile_key tile, rect part, ground_samples *samples) {
     const pyramid_shape *shape = &atlas_cache(PYRAMID_GROUND)->shape;
     int baked_level = MAX(tile.level - shape->baked_level, 0);
     double step = ldexp(1, MIN(tile.level - shape->baked_level, 0)); // in cells of the baked level
@@ -55,27 +55,29 @@ bool heights_of_tile(tile_key tile, ground_samples *samples) {
         return false;
     }
 
+    int last = part.x + part.width - 1;
     spline_taps across[GROUND_SAMPLES];
-    for (int column = 0; column < GROUND_SAMPLES; column++) {
+    for (int column = part.x; column <= last; column++) {
         across[column] = taps_at(fmod(x, TILE_SIDE) + (column - 1) * step);
     }
-    for (int row = 0; row < GROUND_SAMPLES; row++) {
+    map_area area = area_of_tile(shape, tile);
+    sample_grid places = {.step_x_m = ldexp(shape->texel_x_m, tile.level),
+                          .step_z_m = ldexp(shape->texel_z_m, tile.level),
+                          .columns = part.width,
+                          .rows = 1};
+    places.x_m = area.west_m + (part.x - 1) * places.step_x_m;
+    for (int row = part.y; row < part.y + part.height; row++) {
         spline_taps down = taps_at(fmod(y, TILE_SIDE) + (row - 1) * step);
         float line[HEIGHT_TILE_SAMPLES];
-        interpolate_row(baked, &down, &across[0], &across[GROUND_SAMPLES - 1], line);
-        for (int column = 0; column < GROUND_SAMPLES; column++) {
+        interpolate_row(baked, &down, &across[part.x], &across[last], line);
+        for (int column = part.x; column <= last; column++) {
             samples->heights_m[row][column] = interpolate(&across[column], line, 1);
             samples->holes[row][column] = baked->holes[down.nearest][across[column].nearest];
         }
-    }
-
-    if (overlay.heights) {
-        map_area area = area_of_tile(shape, tile);
-        double step_x_m = ldexp(shape->texel_x_m, tile.level);
-        double step_z_m = ldexp(shape->texel_z_m, tile.level);
-        overlay.heights(&(sample_grid){area.west_m - step_x_m, area.north_m - step_z_m, step_x_m, step_z_m,
-                                       GROUND_SAMPLES, GROUND_SAMPLES},
-                        samples->heights_m[0]);
+        if (overlay.heights) {
+            places.z_m = area.north_m + (row - 1) * places.step_z_m;
+            overlay.heights(&places, &samples->heights_m[row][part.x]);
+        }
     }
     return true;
 }

@@ -3,8 +3,8 @@
 
 #include "render/atlases.h"
 
-// Fills a tile of the ground's pyramid. False while its part of the bake is on its way.
-bool heights_of_tile(tile_key tile, ground_samples *samples);
+// Fills some samples of a tile of the ground's pyramid. False while its part of the bake is on its way.
+bool heights_of_tile(tile_key tile, rect part, ground_samples *samples);
 
 // From the finest level at hand. Outside the world it is the height of the nearest edge.
 double ground_height_m(const manifest *world, double x_m, double z_m);

@@ -97,6 +97,8 @@ int client_frame(double now_s) {
     const manifest *opened = bake_poll();
     if (opened) {
         scene->world = opened;
+        scene->lowest_m = opened->lowest_m;
+        scene->highest_m = opened->highest_m;
         client.is_started = false;
         host_opened();
     }

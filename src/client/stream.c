@@ -89,8 +89,7 @@ static void want_ground(const scene *scene) {
             float ranges = ground_distance_m(scene, area) / range_m;
             // The margin brings a tile before the mesh needs it.
             if (ranges < 1.1f ||
-                (ranges < NORMAL_REACH &&
-                 view_sees(&view, scene, area, scene->world->lowest_m, scene->world->highest_m))) {
+                (ranges < NORMAL_REACH && view_sees(&view, scene, area, scene->lowest_m, scene->highest_m))) {
                 tile_cache_want(ground, tile, ranges - 0.01f * level);
             }
         }
@@ -99,10 +98,12 @@ static void want_ground(const scene *scene) {
 
 static int fill_ground(const scene *scene UNUSED, tile_key tile) {
     static ground_samples samples;
-    if (!heights_of_tile(tile, &samples)) {
+    tile_cache *ground = atlas_cache(PYRAMID_GROUND);
+    rect patches = ground_patches_under(tile_cache_lacking_texels(ground, tile));
+    if (!heights_of_tile(tile, ground_samples_under(patches), &samples)) {
         return 0;
     }
-    atlas_write_ground(tile_cache_place(atlas_cache(PYRAMID_GROUND), tile), tile.level, &samples);
+    atlas_write_ground(tile_cache_place(ground, tile), tile.level, patches, &samples);
     feedback_outdate();
     return GROUND_COST;
 }
@@ -111,16 +112,18 @@ static int fill_cover(const scene *scene, tile_key tile) {
     static cover_texels texels;
     tile_cache *cover = atlas_cache(PYRAMID_COVER);
     bool with_masks = shows_masks(&scene->settings);
-    if (!cover_of_tile(scene->world, tile, with_masks, &texels)) {
+    rect part = tile_cache_lacking_texels(cover, tile);
+    if (!cover_of_tile(scene->world, tile, part, with_masks, &texels)) {
         return 0;
     }
     int slot = tile_cache_place(cover, tile);
     for (int map = 0; map < COVER_WEIGHTS + WEIGHT_MAPS(scene->world->rules.layer_count); map++) {
         if (map != COVER_MASKS || with_masks) {
-            atlas_write(PYRAMID_COVER, slot, map, &texels.maps[map]);
+            atlas_write(PYRAMID_COVER, slot, map, part, &texels.maps[map]);
         }
     }
-    if (tile.level == cover->shape.top_level && tile.x == 0 && tile.y == 0) {
+    bool is_whole = part.width == SLOT_SIDE && part.height == SLOT_SIDE;
+    if (tile.level == cover->shape.top_level && tile.x == 0 && tile.y == 0 && is_whole) {
         float shares[LAYER_LIMIT];
         cover_shares(scene->world, &texels, shares);
         palette_set_shares(scene->world, shares);

@@ -139,7 +139,7 @@ static fill_result fetch(tile_key page) {
         static slot_texels texels;
         blocks_decode(KNOLL_FORMAT_BC7, maps + map * tile_map_size(TILES_PAGES), SLOT_SIDE, SLOT_SIDE,
                       texels.at[0][0]);
-        atlas_write(PYRAMID_PAGES, slot, map, &texels);
+        atlas_write(PYRAMID_PAGES, slot, map, WHOLE_SLOT, &texels);
     }
     return FILL_DECODED;
 }

@@ -22,7 +22,8 @@ static struct {
     ground_source source;
     retexturer *retexturer;
     key_table footprints;
-    key_table marks; // a quadtree of the columns that have had edits
+    key_table marks;           // a quadtree of the columns that have had edits
+    float lowest_m, highest_m; // of the edited ground that has been drawn
     float quiet_s, undrained_s;
 } ground;
 
@@ -84,8 +85,10 @@ static bool grid_has_edits(const sample_grid *grid) {
 // ---- The overlay
 
 static void add_heights(const sample_grid *grid, float *heights_m) {
-    if (grid_has_edits(grid)) {
-        source_add_deltas(&ground.source, grid, heights_m);
+    bool is_edited = grid_has_edits(grid) && source_add_deltas(&ground.source, grid, heights_m);
+    for (int i = 0; is_edited && i < grid->columns * grid->rows; i++) {
+        ground.lowest_m = MIN(ground.lowest_m, heights_m[i]);
+        ground.highest_m = MAX(ground.highest_m, heights_m[i]);
     }
 }
 
@@ -100,6 +103,8 @@ static const void *tile_at_hand(void *user UNUSED, tile_id tile) {
 
 void edited_ground_begin(const manifest *world, const land *land, const layer_names *layers) {
     ground.source = (ground_source){world, tile_at_hand, NULL, land, layers};
+    ground.lowest_m = world->lowest_m;
+    ground.highest_m = world->highest_m;
     retexturer_destroy(ground.retexturer);
     ground.retexturer = retexturer_create(room_job(), &ground.source, DRAIN_LATER);
     overlay = (ground_overlay){.heights = add_heights, .repaints = has_edits, .weights = lay_weights};
@@ -164,7 +169,9 @@ void edited_ground_changed(item_key key) {
     }
 }
 
-int edited_ground_update(const scene *scene UNUSED, float elapsed_s) {
+int edited_ground_update(scene *scene, float elapsed_s) {
+    scene->lowest_m = ground.lowest_m;
+    scene->highest_m = ground.highest_m;
     ground.quiet_s += elapsed_s;
     ground.undrained_s += elapsed_s;
     if (MAX(ground.quiet_s, ground.undrained_s) < DRAIN_PAUSE_S) {

@@ -13,4 +13,4 @@ const ground_source *edited_ground_source(void);
 void edited_ground_changed(item_key key);
 
 // Lets the drainage catch up, a piece at a time. Returns activity bits.
-int edited_ground_update(const scene *scene, float elapsed_s);
+int edited_ground_update(scene *scene, float elapsed_s);

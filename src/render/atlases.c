@@ -3,6 +3,7 @@
 #include "kernels/weight_blocks.h"
 #include "render/ground_levels.h"
 #include "render/pass.h"
+#include "world/areas.h"
 
 // These set most of the client's memory, whatever the world's size.
 static const int columns[PYRAMID_COUNT] = {[PYRAMID_GROUND] = 18, [PYRAMID_COVER] = 12, [PYRAMID_PAGES] = 32};
@@ -125,9 +126,10 @@ vec2i atlas_corner(int pyramid, int slot) {
     return (vec2i){slot % columns[pyramid] * SLOT_SIDE, slot / columns[pyramid] * SLOT_SIDE};
 }
 
-void atlas_write(int pyramid, int slot, int map, const slot_texels *texels) {
+void atlas_write(int pyramid, int slot, int map, rect part, const slot_texels *texels) {
     vec2i corner = atlas_corner(pyramid, slot);
-    gpu_texture_write(maps[pyramid], 0, map, (rect){corner.x, corner.y, SLOT_SIDE, SLOT_SIDE}, texels);
+    gpu_texture_write(maps[pyramid], 0, map,
+                      (rect){corner.x + part.x, corner.y + part.y, part.width, part.height}, texels);
 }
 
 // As rgb10a2unorm, in which 512 is zero.
@@ -153,27 +155,43 @@ static patch_bounds bounds_of_patch(const ground_samples *samples, int x, int y,
     return bounds;
 }
 
-void atlas_write_ground(int slot, int level, const ground_samples *samples) {
+rect ground_patches_under(rect texels) {
+    rect patches = area_in_squares(
+        (rect){texels.x - SLOT_BORDER, texels.y - SLOT_BORDER, texels.width, texels.height}, PATCH_CELLS);
+    return area_between(CLAMP(patches.x, 0, TILE_PATCHES - 1), CLAMP(patches.y, 0, TILE_PATCHES - 1),
+                        CLAMP(patches.x + patches.width - 1, 0, TILE_PATCHES - 1),
+                        CLAMP(patches.y + patches.height - 1, 0, TILE_PATCHES - 1));
+}
+
+rect ground_samples_under(rect patches) {
+    enum { EXTRA = GROUND_SAMPLES - SLOT_INSIDE };
+    rect cells = area_of_squares(patches, PATCH_CELLS);
+    return (rect){cells.x, cells.y, cells.width + EXTRA, cells.height + EXTRA};
+}
+
+void atlas_write_ground(int slot, int level, rect part, const ground_samples *samples) {
     enum { SIDE = SLOT_INSIDE + 1 };
-    static float heights_m[SIDE][SIDE];
-    static uint32_t packed[SIDE][SIDE];
+    static float heights_m[SIDE * SIDE];
+    static uint32_t packed[SIDE * SIDE];
     const float(*at)[GROUND_SAMPLES] = samples->heights_m;
     float per_x = 1 / ldexp(caches[PYRAMID_GROUND].shape.texel_x_m, level + 1);
     float per_z = 1 / ldexp(caches[PYRAMID_GROUND].shape.texel_z_m, level + 1);
-    for (int y = 1; y <= SIDE; y++) {
-        for (int x = 1; x <= SIDE; x++) {
-            heights_m[y - 1][x - 1] = at[y][x];
-            packed[y - 1][x - 1] = packed_normal((at[y][x + 1] - at[y][x - 1]) * per_x,
-                                                 (at[y + 1][x] - at[y - 1][x]) * per_z, samples->holes[y][x]);
+    rect cells = area_of_squares(part, PATCH_CELLS);
+    for (int y = cells.y + 1, i = 0; y <= cells.y + cells.height + 1; y++) {
+        for (int x = cells.x + 1; x <= cells.x + cells.width + 1; x++, i++) {
+            heights_m[i] = at[y][x];
+            packed[i] = packed_normal((at[y][x + 1] - at[y][x - 1]) * per_x,
+                                      (at[y + 1][x] - at[y - 1][x]) * per_z, samples->holes[y][x]);
         }
     }
     vec2i corner = atlas_corner(PYRAMID_GROUND, slot);
-    rect area = {corner.x + SLOT_BORDER, corner.y + SLOT_BORDER, SIDE, SIDE};
+    rect area = {corner.x + SLOT_BORDER + cells.x, corner.y + SLOT_BORDER + cells.y, cells.width + 1,
+                 cells.height + 1};
     gpu_texture_write(maps[PYRAMID_GROUND], 0, 0, area, heights_m);
     gpu_texture_write(normals, 0, 0, area, packed);
 
-    for (int y = 0; y < TILE_PATCHES; y++) {
-        for (int x = 0; x < TILE_PATCHES; x++) {
+    for (int y = part.y; y < part.y + part.height; y++) {
+        for (int x = part.x; x < part.x + part.width; x++) {
             patches[slot][y][x] = bounds_of_patch(samples, x, y, (vec2s){{2 * per_x, 2 * per_z}});
         }
     }

@@ -12,8 +12,8 @@ typedef struct slot_texels {
     uint8_t at[SLOT_SIDE][SLOT_SIDE][4];
 } slot_texels;
 
-// For the cover and the pages.
-void atlas_write(int pyramid, int slot, int map, const slot_texels *texels);
+// For the cover and the pages. The texels are those of `part`, in packed rows.
+void atlas_write(int pyramid, int slot, int map, rect part, const slot_texels *texels);
 vec2i atlas_corner(int pyramid, int slot);
 
 // A ground tile's heights lie at its texels' corners, with one more all around for the normals:
@@ -25,7 +25,11 @@ typedef struct ground_samples {
     bool holes[GROUND_SAMPLES][GROUND_SAMPLES];
 } ground_samples;
 
-void atlas_write_ground(int slot, int level, const ground_samples *samples);
+// The mesh's patches in a tile that some of its slot's texels reach, and the samples that those need.
+rect ground_patches_under(rect texels);
+rect ground_samples_under(rect patches);
+
+void atlas_write_ground(int slot, int level, rect part, const ground_samples *samples); // in patches
 
 // The least and the most of three things: the slope along x, the height, and the slope along z.
 typedef struct patch_bounds {

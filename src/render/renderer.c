@@ -93,7 +93,7 @@ static frame_uniforms uniforms_of(const scene *scene) {
         .sun = sun_direction(scene->settings.hour),
         .size = {scene->width, scene->height},
         .lowest_m = world->lowest_m,
-        .highest_m = world->highest_m,
+        .highest_m = scene->highest_m,
         .sea_level_m = world->masks.sea_level_m,
         .has_sea = world->masks.has_sea,
         .settings = scene->settings,

@@ -17,6 +17,7 @@ typedef struct map_area {
 typedef struct scene {
     settings settings;
     const manifest *world;
+    float lowest_m, highest_m; // of its ground, with any edits
     world_point eye;
     float yaw_deg, pitch_deg; // yaw 0 is north and 90 east; negative pitch looks down
     float clearance_m;        // from the eye to the nearest ground, roughly

@@ -1,5 +1,7 @@
 #include "render/tile_cache.h"
 
+#include "world/areas.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,6 +117,26 @@ bool tile_cache_lacks(const tile_cache *cache, tile_key tile) {
     return slot < 0 || cache->slots[slot].round != cache->round || cache->slots[slot].is_stale;
 }
 
+// The texel at a distance into a tile, moved on by some and held to the slot.
+static int slot_texel(double metres, double texel_m, int further) {
+    return (int)CLAMP(floor(metres / texel_m) + SLOT_BORDER + further, 0, SLOT_SIDE - 1);
+}
+
+rect tile_cache_lacking_texels(const tile_cache *cache, tile_key tile) {
+    int slot = tile_cache_slot(cache, tile);
+    if (slot < 0 || !cache->slots[slot].is_stale) {
+        return WHOLE_SLOT;
+    }
+    map_area stale = cache->slots[slot].stale_area;
+    map_area whole = area_of_tile(&cache->shape, tile);
+    double texel_x_m = ldexp(cache->shape.texel_x_m, tile.level);
+    double texel_z_m = ldexp(cache->shape.texel_z_m, tile.level);
+    return area_between(slot_texel(stale.west_m - whole.west_m, texel_x_m, -SLOT_BORDER),
+                        slot_texel(stale.north_m - whole.north_m, texel_z_m, -SLOT_BORDER),
+                        slot_texel(stale.east_m - whole.west_m, texel_x_m, SLOT_BORDER),
+                        slot_texel(stale.south_m - whole.north_m, texel_z_m, SLOT_BORDER));
+}
+
 int tile_cache_place(tile_cache *cache, tile_key tile) {
     int slot = slot_in_cell(cache, cell_of(tile));
     if (slot < 0) {
@@ -147,6 +169,11 @@ void tile_cache_outdate(tile_cache *cache, map_area area, int coarsest_level) {
     for (tile_slot *slot = cache->slots; slot < cache->slots + cache->capacity; slot++) {
         map_area reach = area_grown(area_of_tile(&cache->shape, slot->tile),
                                     ldexp(SLOT_BORDER * texel_m, slot->tile.level));
-        slot->is_stale |= slot->tile.level <= coarsest_level && areas_overlap(area, reach);
+        if (slot->tile.level <= coarsest_level && areas_overlap(area, reach)) {
+            map_area before = slot->is_stale ? slot->stale_area : area;
+            slot->stale_area = (map_area){MIN(before.west_m, area.west_m), MIN(before.north_m, area.north_m),
+                                          MAX(before.east_m, area.east_m), MAX(before.south_m, area.south_m)};
+            slot->is_stale = true;
+        }
     }
 }

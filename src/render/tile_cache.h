@@ -30,6 +30,7 @@ typedef struct tile_slot {
     tile_key tile;
     uint32_t round; // when it was last wanted; 0 if it is empty
     bool is_stale;  // still shown, but due to be filled again
+    map_area stale_area;
 } tile_slot;
 
 typedef struct tile_cache {
@@ -63,6 +64,10 @@ void tile_cache_choose(tile_cache *cache);
 
 // Whether a tile was chosen, but is missing or stale.
 bool tile_cache_lacks(const tile_cache *cache, tile_key tile);
+
+// The texels that a tile lacks, counted from the corner of its border: all, unless it is only stale.
+rect tile_cache_lacking_texels(const tile_cache *cache, tile_key tile);
+#define WHOLE_SLOT ((rect){0, 0, SLOT_SIDE, SLOT_SIDE})
 
 // Gives a chosen tile a slot, for the caller to fill: its own, or the one unwanted for longest.
 int tile_cache_place(tile_cache *cache, tile_key tile);

@@ -57,8 +57,6 @@ bool source_base_heights(const ground_source *source, node_grid grid, int32_t *h
     return land_base_heights(&coarse, grid.points, heights_mm);
 }
 
-typedef uint8_t texel_bytes __attribute__((ext_vector_type(4)));
-
 // `area` is whole blocks, and lies inside the level's tiles.
 static bool decode_area(const ground_source *source, tile_id id, int map, rect area, texel_bytes *texels) {
     enum { BLOCKS_A_ROW = (TILE_SIDE + 2 * TILE_BORDER) / BLOCK_SIDE };
@@ -94,12 +92,6 @@ static double texel_at(texel_axis axis, int point) {
     return CLAMP(point * axis.texels_a_point - 0.5, 0, axis.texel_count - 1);
 }
 
-static texel_channels between(const texel_bytes *row, double texel) {
-    texel_channels west = __builtin_convertvector(row[(int)texel], texel_channels);
-    texel_channels east = __builtin_convertvector(row[(int)ceil(texel)], texel_channels);
-    return west + (east - west) * (float)(texel - floor(texel));
-}
-
 bool source_texels(job *job, const ground_source *source, tile_set set, int map, node_grid grid,
                    texel_channels *texels) {
     const manifest *manifest = source->manifest;
@@ -121,12 +113,9 @@ bool source_texels(job *job, const ground_source *source, tile_set set, int map,
         return false;
     }
     for (int y = points.y; y < points.y + points.height; y++) {
-        double row = texel_at(down, y) - area.y;
+        float row = (float)(texel_at(down, y) - area.y);
         for (int x = points.x; x < points.x + points.width; x++) {
-            double column = texel_at(across, x) - area.x;
-            texel_channels north = between(decoded + (size_t)row * area.width, column);
-            texel_channels south = between(decoded + (size_t)ceil(row) * area.width, column);
-            *texels++ = (north + (south - north) * (float)(row - floor(row))) * (1.0f / 255);
+            *texels++ = texel_between(decoded, area.width, (float)(texel_at(across, x) - area.x), row) / 255;
         }
     }
     return true;
