@@ -26,7 +26,6 @@ static int write_piece(struct lws *connection, socket_state *state) {
     size_t size = MIN(frame.size - state->sent, (size_t)WRITE_PIECE_BYTES);
     pace_reading(connection, state);
     if (size == 0) {
-
         return session_is_over(state->session) ? -1 : 0;
     }
     uint8_t *piece = server_of(connection)->piece + LWS_PRE;

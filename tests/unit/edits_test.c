@@ -337,6 +337,22 @@ TEST(nothing_is_sent_for_an_edit_that_was_not_saved) {
     assert_int_equal(height(HERE_MM, HERE_MM), PLAIN_MM + 5000);
 }
 
+// The next server finds such an edit in the system's cache, and its welcome acknowledges it.
+TEST(an_edit_written_but_not_synced_before_a_kill_survives_a_later_power_cut) {
+    uint64_t random = 6;
+    for (int made = 1; made <= 60; made++) {
+        make(ann, brush(EDIT_RAISE, 8000, 1000));
+        test_peer_send(ann);
+        shaky_disk_fail_after(made % 20);
+        test_room_step(&world);
+        test_room_crash(&world, NULL);
+        test_room_settle(&world);
+        test_room_crash(&world, &random);
+        test_room_settle(&world);
+        assert_int_equal(height(HERE_MM, HERE_MM), PLAIN_MM + 1000 * made);
+    }
+}
+
 // The other tests of power cuts mean something only if one can lose what was not synced.
 TEST(a_disk_that_does_not_sync_loses_edits_and_the_peer_is_told) {
     shaky_disk_set_lying(true);
@@ -463,6 +479,7 @@ int main(void) {
         ON_A_PLAIN(an_edit_whose_acknowledgement_is_lost_counts_once),
         ON_A_PLAIN(a_frame_that_arrives_twice_counts_once),
         ON_A_PLAIN(nothing_is_sent_for_an_edit_that_was_not_saved),
+        ON_A_PLAIN(an_edit_written_but_not_synced_before_a_kill_survives_a_later_power_cut),
         ON_A_PLAIN(a_disk_that_does_not_sync_loses_edits_and_the_peer_is_told),
         ON_A_PLAIN(a_lock_belongs_to_the_person_and_outlives_the_tab),
         ON_A_PLAIN(knowing_a_persons_id_does_not_make_one_that_person),
