@@ -6,7 +6,9 @@ import { required } from "./gpu/resources";
 import { applyLink } from "./link";
 
 export { Editor } from "./editor/editor";
+export { Program } from "./gpu/program";
 export { InputKind } from "./input";
+export { readTexture };
 
 export interface HeadlessOptions extends Pick<Platform, "gpu" | "worldUrl" | "withoutFeatures" | "imports"> {
   width: number;

@@ -43,6 +43,7 @@ file(GLOB shared_sources CONFIGURE_DEPENDS
   src/base/text.c
   src/formats/height_tile.c
   src/formats/manifest.c
+  src/formats/plant_library.c
   src/formats/tiles.c
   src/kernels/drainage.c
   src/kernels/relief.c
@@ -50,6 +51,9 @@ file(GLOB shared_sources CONFIGURE_DEPENDS
   src/kernels/run/block_decode.c
   src/kernels/run/compute.c
   src/kernels/run/cpu.c
+  src/plants/edited_ground.c
+  src/plants/habitat.c
+  src/plants/scatter.c
   src/retexture/*.c
   src/terrain/flow.c
   src/terrain/flow/*.c
@@ -57,6 +61,8 @@ file(GLOB shared_sources CONFIGURE_DEPENDS
   src/terrain/stencils.c
   src/world/*.c)
 add_library(client_objects OBJECT ${client_sources} ${shared_sources})
+
+add_dependencies(client_objects opencl_sources)
 
 set(wasm_flags --target=wasm32-wasi -msimd128 -mbulk-memory -mnontrapping-fptoint)
 foreach(target client_objects client_shaders)

@@ -22,7 +22,7 @@
     X(remove, "ID", EDIT_REMOVE, read_id) \
     X(lock, "ID", EDIT_LOCK, read_id) \
     X(unlock, "ID", EDIT_UNLOCK, read_id) \
-    X(set, "wind-direction|wind-strength|wind-gusts VALUE", EDIT_SETTING, read_setting) \
+    X(set, "wind-direction|wind-strength|wind-gusts|gust-speed VALUE", EDIT_SETTING, read_setting) \
     X(undo, "", EDIT_UNDO, read_nothing) \
     X(redo, "", EDIT_REDO, read_nothing)
 // clang-format on

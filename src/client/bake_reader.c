@@ -87,6 +87,10 @@ const uint8_t *bake_material(int step, int layer) {
     return download_entry(path_in(&opened, about.file).text, layer, about.layer_size);
 }
 
+const uint8_t *bake_whole(const char *file, size_t size) {
+    return download_entry(path_in(&opened, file).text, 0, size);
+}
+
 const height_tile *bake_heights(int level, int x, int y, bool may_fetch) {
     kept_heights *oldest = kept;
     for (kept_heights *entry = kept; entry < kept + KEPT_HEIGHT_TILES; entry++) {
@@ -109,4 +113,9 @@ const height_tile *bake_heights(int level, int x, int y, bool may_fetch) {
     }
     oldest->use = ++uses;
     return oldest->tile;
+}
+
+const void *bake_source_tile(void *user __attribute__((unused)), tile_id tile) {
+    return tile.set == TILES_HEIGHTS ? (const void *)bake_heights(tile.level, tile.x, tile.y, true)
+                                     : bake_tile(tile);
 }

@@ -13,6 +13,10 @@ EXPORT(refresh) void bake_refresh(void);
 // Inflated, and valid for this frame.
 const uint8_t *bake_tile(tile_id tile);
 const uint8_t *bake_material(int step, int layer);
+const uint8_t *bake_whole(const char *file, size_t size); // a shard of one entry
 
 // Valid until the next call. With `may_fetch` false it gives only what is already at hand.
 const height_tile *bake_heights(int level, int x, int y, bool may_fetch);
+
+// bake_heights or bake_tile, as the library's sources of tiles want them. It ignores `user`.
+const void *bake_source_tile(void *user, tile_id tile);

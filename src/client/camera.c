@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-#define EYE_HEIGHT_M 1.7
 #define LEAST_ALTITUDE_M 0.3
 #define WALK_M_PER_S 3.0f
 #define HURRY_FACTOR 4.0f

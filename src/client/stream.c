@@ -1,5 +1,7 @@
 // Keeps the GPU's caches filled with what the view needs. Each update wants tiles anew, and fills
 // as many of the missing ones as a frame can afford.
+#include "client/stream.h"
+
 #include "client/bake_reader.h"
 #include "client/cover_tiles.h"
 #include "client/heights.h"
@@ -7,6 +9,7 @@
 #include "client/overlay.h"
 #include "client/part.h"
 #include "client/stream_pages.h"
+#include "client/vegetation.h"
 #include "render/feedback.h"
 #include "render/ground_levels.h"
 #include "render/palette.h"
@@ -39,6 +42,7 @@ void overlay_changed(map_area area) {
     for (int pyramid = 0; pyramid < PYRAMID_COUNT; pyramid++) {
         tile_cache_outdate(atlas_cache(pyramid), area, PYRAMID_MAX_LEVELS);
     }
+    vegetation_changed(area);
     stream.is_edited = true;
 }
 
@@ -49,6 +53,10 @@ void overlay_repainted(map_area area, double coarsest_texel_m) {
         int level = ilogb(coarsest_texel_m / cache->shape.texel_x_m) + (pyramid == PYRAMID_PAGES);
         tile_cache_outdate(cache, area, level);
     }
+}
+
+bool stream_has_first_view(void) {
+    return stream.has_first_view;
 }
 
 static bool shows_masks(const settings *settings) {

@@ -96,13 +96,8 @@ static bool lay_weights(const sample_grid *grid, const weight_layout *weights) {
     return !grid_has_edits(grid) || retexture(ground.retexturer, grid, weights);
 }
 
-static const void *tile_at_hand(void *user UNUSED, tile_id tile) {
-    return tile.set == TILES_HEIGHTS ? (const void *)bake_heights(tile.level, tile.x, tile.y, true)
-                                     : bake_tile(tile);
-}
-
 void edited_ground_begin(const manifest *world, const land *land, const layer_names *layers) {
-    ground.source = (ground_source){world, tile_at_hand, NULL, land, layers};
+    ground.source = (ground_source){world, bake_source_tile, NULL, land, layers};
     ground.lowest_m = world->lowest_m;
     ground.highest_m = world->highest_m;
     retexturer_destroy(ground.retexturer);

@@ -1,6 +1,8 @@
-// Paints the debug views over the ground.
+// Paints the debug views over the ground, or over the plants.
 #include "render/parts/depth.wgsl"
 #include "render/parts/ground_surface.wgsl"
+
+BOUND var surface_colours: texture_2d<f32>;
 
 // Hues far apart for neighbouring levels.
 fn level_colour(level: i32) -> vec3f {
@@ -55,7 +57,16 @@ fn debug_colour(view: i32, point: surface_point) -> vec3f {
 fn paint_debug_view(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy);
     let drawn = drawn_at(min(pixel, frame.size - 1));
-    if (all(pixel < frame.size) && drawn.depth_m > 0 && surface_kind(drawn.shape) == KIND_GROUND) {
+    if (any(pixel >= frame.size) || drawn.depth_m == 0) {
+        return;
+    }
+    let is_ground = surface_kind(drawn.shape) == KIND_GROUND;
+    if (frame.settings.debug == DEBUG_plants) {
+        if (!is_ground) {
+            let plain = surface_unpack(packed_surface(textureLoad(surface_colours, pixel, 0), drawn.shape));
+            write_shaded(pixel, srgb_from_linear(plain.albedo), drawn.depth_m);
+        }
+    } else if (is_ground) {
         let point = point_seen(drawn.ray, drawn.depth_m, smooth_normal(drawn.ray * drawn.depth_m));
         write_shaded(pixel, debug_colour(i32(frame.settings.debug), point), drawn.depth_m);
     }

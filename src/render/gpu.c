@@ -19,6 +19,12 @@ IMPORT(gpu, beginRenderPass)
 void begin_render_pass(const char *name, const gpu_resource *targets, int target_count, gpu_resource depth,
                        int depth_layer, bool keep_targets, bool keep_depth);
 
+gpu_resource gpu_buffer_create_with(const char *name, const void *data, size_t size, uint32_t usage) {
+    gpu_resource buffer = gpu_buffer_create(name, size, usage);
+    gpu_buffer_write(buffer, 0, data, size);
+    return buffer;
+}
+
 gpu_resource gpu_texture_create(gpu_texture_desc desc) {
     return create_texture(desc.name, desc.format, desc.width, desc.height, desc.layers, MAX(desc.levels, 1),
                           desc.usage);

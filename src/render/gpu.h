@@ -34,6 +34,7 @@ typedef enum gpu_buffer_usage {
 IMPORT(gpu, createBuffer) gpu_resource gpu_buffer_create(const char *name, size_t size, uint32_t usage);
 IMPORT(gpu, writeBuffer)
 void gpu_buffer_write(gpu_resource buffer, size_t offset, const void *data, size_t size);
+gpu_resource gpu_buffer_create_with(const char *name, const void *data, size_t size, uint32_t usage);
 
 // WebGPU's flags. Every texture can be written, sampled and read back.
 typedef enum gpu_texture_usage { GPU_STORAGE_TEXTURE = 0x08, GPU_TARGET = 0x10 } gpu_texture_usage;
@@ -111,9 +112,13 @@ IMPORT(gpu, drawIndexed)
 void gpu_draw_indexed(gpu_pipeline pipeline, gpu_resource indices, int first_index, int index_count,
                       int instances, int first_instance);
 
-// `arguments` holds WebGPU's five numbers at `offset`, or its four when `indices` is zero.
+typedef struct gpu_indexed_draw {
+    uint32_t index_count, instance_count, first_index, base_vertex, first_instance;
+} gpu_indexed_draw;
+
+// `draws` is an array of gpu_indexed_draw, of which this makes `count` from `first`.
 IMPORT(gpu, drawIndirect)
-void gpu_draw_indirect(gpu_pipeline pipeline, gpu_resource indices, gpu_resource arguments, size_t offset);
+void gpu_draw_indirect(gpu_pipeline pipeline, gpu_resource indices, gpu_resource draws, int first, int count);
 
 // Counts are of workgroups.
 IMPORT(gpu, dispatch) void gpu_dispatch(gpu_pipeline pipeline, int x, int y, int z);

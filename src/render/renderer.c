@@ -12,6 +12,9 @@
     X(compose) \
     X(ground) \
     X(caves) \
+    X(wind) \
+    X(plants) \
+    X(canopy) \
     X(geometry) \
     X(parallax) \
     X(shade) \

@@ -8,6 +8,8 @@
 // For a parameter that a table of functions requires.
 #define UNUSED __attribute__((unused))
 
+#define EYE_HEIGHT_M 1.7 // of someone walking
+
 typedef point_m world_point;
 
 typedef struct map_area {

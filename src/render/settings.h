@@ -25,6 +25,12 @@
     X(depth, 0, 0, 10) \
     X(solo, 0, 0, 4) \
     X(error, 0, 0, 1) \
+    X(wind, 1, 0, 3) \
+    X(wind_from, 250, -360, 360) /* a bearing in degrees */ \
+    X(gusts, 1, 0, 2) \
+    X(gust_speed, 3, 0, 12)       /* metres a second */ \
+    X(plants, 1, 0, 2)            /* scales how far scattered plants are drawn */ \
+    X(plant_detail, 1, 0.1, 1000) /* scales their size when a level of detail is chosen */ \
     X(mode, 0, 0, 2) \
     X(debug, 0, 0, 64) \
     X(samples, 0, 0, 256) /* frames that a still picture averages; 0 suits the adapter */ \
@@ -46,8 +52,9 @@ STRUCT(settings){SETTINGS(SETTING_FIELD)};
     X(slope, 7) /* these four in the order of the packed masks */ \
     X(curvature, 8) \
     X(cavity, 9) \
-    X(flow, 10)
+    X(flow, 10) \
+    X(plants, 11)
 
 #define DEBUG_CONSTANT(name, number) CONSTANT(DEBUG_##name, number);
 DEBUG_VIEWS(DEBUG_CONSTANT)
-CONSTANT(DEBUG_FIRST_LAYER, DEBUG_flow + 1);
+CONSTANT(DEBUG_FIRST_LAYER, DEBUG_plants + 1);

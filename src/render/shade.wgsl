@@ -1,8 +1,10 @@
 // Works out every pixel's light, once. The ground is textured here too, from its depth alone, so
 // hidden ground costs nothing and small triangles waste nothing.
+#include "render/parts/canopy.wgsl"
 #include "render/parts/cave_light.wgsl"
 #include "render/parts/depth.wgsl"
 #include "render/parts/ground_surface.wgsl"
+#include "render/parts/leaves.wgsl"
 #include "render/parts/surroundings.wgsl"
 #include "render/parts/water.wgsl"
 
@@ -51,11 +53,16 @@ fn sight(pixel: vec2i) -> sighting {
             found = parallax_unpack(textureLoad(parallax_found, pixel, 0).x);
         }
         lit = ground_surface(point_seen(drawn.ray, drawn.depth_m, normal), found, pixel);
+        lit = under_canopy(lit, position, normal);
     } else {
         lit = surface_unpack(packed_surface(stored, drawn.shape));
         normal = lit.normal;
     }
-    let sun = sun_visibility(position, normal, dither_at(pixel.yx));
+    let shadowed = select(position, leaf_entry(position, dither_at(pixel)), kind == KIND_LEAF);
+    let sun = sun_visibility(shadowed, normal, dither_at(pixel.yx));
+    if (kind == KIND_LEAF) {
+        return sighting(leaf_light(lit, -normalize(drawn.ray), sun), drawn.depth_m);
+    }
     let day = cave_daylight(kind, stored.a);
     let light = light_from(under_rock(lit, kind, day), -normalize(drawn.ray), sun) + cave_glow(lit, position, day);
     return sighting(light, drawn.depth_m);

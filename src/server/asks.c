@@ -9,7 +9,7 @@
 enum { WORK_A_LINE = 4 };
 
 const char *const access_role_names[] = {"view", "edit", "admin", NULL};
-const char *const setting_names[] = {"wind-direction", "wind-strength", "wind-gusts", NULL};
+const char *const setting_names[] = {"wind-direction", "wind-strength", "wind-gusts", "gust-speed", NULL};
 
 #define ASK_NAME(name, operands, role, changes) #name,
 #define ASK_RULE(name, operands, role, changes) {ask_##name, role, changes},

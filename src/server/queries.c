@@ -110,7 +110,7 @@ static void describe_road(const ask *ask, uint64_t id, const void *object) {
 }
 
 static void describe_setting(const ask *ask, uint64_t id, const void *object) {
-    if (id <= SETTING_WIND_GUSTS) {
+    if (id <= SETTING_WIND_GUST_SPEED) {
         ask_reply(ask, "%s %.3f", setting_names[id - SETTING_WIND_MILLIDEG],
                   from_thousandths(((const setting *)object)->value));
     }

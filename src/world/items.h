@@ -83,7 +83,13 @@ typedef struct road {
 } road;
 
 // The ids of settings. Others up to MAX_SETTING_ID are carried too.
-enum { SETTING_WIND_MILLIDEG = 1, SETTING_WIND_STRENGTH, SETTING_WIND_GUSTS, MAX_SETTING_ID = 63 };
+enum {
+    SETTING_WIND_MILLIDEG = 1,
+    SETTING_WIND_STRENGTH,
+    SETTING_WIND_GUSTS,
+    SETTING_WIND_GUST_SPEED,
+    MAX_SETTING_ID = 63
+};
 
 typedef struct setting {
     bool is_set;

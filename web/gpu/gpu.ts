@@ -7,6 +7,7 @@ import { blockOf, Resources, required } from "./resources";
 import { PassTimer, type PassTimes } from "./timer";
 
 const screenHandle = -1;
+const indexedDrawBytes = 20;
 const premultiplied: GPUBlendComponent = { srcFactor: "one", dstFactor: "one-minus-src-alpha" };
 
 interface Pipeline {
@@ -239,9 +240,11 @@ export class Gpu {
     if (instances) this.drawing(pipeline, indices).drawIndexed(count, instances, first, 0, base);
   }
 
-  drawIndirect(pipeline: number, indices: number, buffer: number, offset: number): void {
+  drawIndirect(pipeline: number, indices: number, draws: number, first: number, count: number): void {
     const pass = this.drawing(pipeline, indices);
-    pass[indices ? "drawIndexedIndirect" : "drawIndirect"](this.resources.buffer(buffer), offset);
+    const buffer = this.resources.buffer(draws);
+    for (let draw = first; draw < first + count; draw++)
+      pass.drawIndexedIndirect(buffer, draw * indexedDrawBytes);
   }
 
   dispatch(pipeline: number, x: number, y: number, z: number): void {

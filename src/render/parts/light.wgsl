@@ -36,7 +36,7 @@ fn light_from(lit: surface, to_eye: vec3f, sun_visibility: f32) -> vec3f {
     let to_sun = dot(lit.normal, frame.sun);
     // Rough ground hides its own shadows from someone with the sun at their back.
     let backscatter = 1 + 0.25 * lit.roughness * dot(to_eye, frame.sun);
-    let matt = saturate(to_sun) * backscatter + saturate(-to_sun) * lit.translucency;
+    let matt = saturate(to_sun) * backscatter;
     // What cannot see much sky is seldom in the sun either.
     let sun = daylight.sun * sun_visibility * lit.sunlit * saturate(0.35 + lit.openness);
     let gleam = sun_gleam(lit.normal, to_eye, mix(lit.roughness, 1, 0.45), 0.03) * 0.6;

@@ -43,7 +43,7 @@ struct surface {
     roughness: f32,
     openness: f32,     // the share of the sky's light that arrives
     sunlit: f32,       // the share of the sun that its own relief lets through
-    translucency: f32, // the share of the light behind it that comes through
+    translucency: f32, // of a leaf: the share of the light behind it that comes through
 }
 
 // The ground draws only depth, and leaves the targets at zero.
@@ -54,7 +54,7 @@ const KIND_CAVE = 3u; // see parts/cave_light.wgsl
 
 struct packed_surface {
     @location(0) colour: vec4f, // the root of the albedo, and the openness
-    @location(1) shape: vec4f,  // an octahedral normal, the roughness and the kind
+    @location(1) shape: vec4f,  // an octahedral normal, the roughness (a leaf's translucency) and the kind
 }
 
 fn octahedron_fold(across: vec2f) -> vec2f {
@@ -76,5 +76,5 @@ fn surface_unpack(stored: packed_surface) -> surface {
     let rise = 1 - abs(folded.x) - abs(folded.y);
     let across = select(folded, octahedron_fold(folded), rise < 0);
     return surface(stored.colour.rgb * stored.colour.rgb, normalize(vec3f(across.x, rise, across.y)),
-                   stored.shape.z, stored.colour.a, 1, 0.5 * f32(surface_kind(stored.shape) == KIND_LEAF));
+                   stored.shape.z, stored.colour.a, 1, stored.shape.z);
 }

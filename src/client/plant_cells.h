@@ -1,0 +1,23 @@
+// Keeps the cells around the camera scattered into render/plant_pool.h.
+#pragma once
+
+#include "plants/scatter.h"
+#include "render/scene.h"
+
+// For a new library and an empty pool.
+void plant_cells_start(const plant_library *library);
+
+// They stay in sight until they have been scattered again.
+void plant_cells_outdate(map_area area);
+
+void plant_cells_drop_all(void);
+
+typedef struct cells_progress {
+    int activity;
+    bool have_changed; // so they must be listed again
+} cells_progress;
+
+cells_progress plant_cells_update(const scene *scene, const scatter_source *source, float elapsed_s);
+
+// Adds them to the pool's list, nearest first.
+void plant_cells_list(const scene *scene);

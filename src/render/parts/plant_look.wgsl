@@ -1,0 +1,75 @@
+// What a plant's mesh and its impostor share, so that one can fade into the other unseen.
+#pragma once
+#include "render/parts/plant.wgsl"
+#include "render/parts/surface.wgsl"
+
+BOUND var<uniform> view: view_uniforms;
+BOUND var<storage> drawn_plants: array<drawn_plant>;
+BOUND var<uniform> plant_materials: array<material_uniforms, MATERIAL_LIMIT>;
+BOUND var plant_maps: texture_2d_array<f32>;
+
+fn model_of(plant: drawn_plant) -> u32 {
+    return plant.model_and_fade & 255;
+}
+
+// Where a point of a model is in the world, once the wind has had it.
+fn blown(plant: drawn_plant, material: u32, local: vec3f, sway: f32, height: f32) -> vec3f {
+    let at_rest = plant.foot + plant.scale * rotated(rotation_unpack(plant.rotation), local);
+    let felt = breeze(unpack2x16float(plant.sway_m), plant.gust, plant.foot.xz + unpack2x16float(plant.walker));
+    let strength = plant_materials[material].wind_strength * plant_models[model_of(plant)].suppleness;
+    let part = limb(plant.foot + local, plant_materials[material].moves, strength, sway, height);
+    return at_rest + wind_offset(felt, part, at_rest);
+}
+
+fn is_faded_out(model_and_fade: u32, pixel: vec2f) -> bool {
+    let range = unpack4x8unorm(model_and_fade).yz;
+    let dither = dither_at(vec2i(pixel));
+    return dither < range.x || dither >= range.y;
+}
+
+// A point's albedo is its own times `scale`, plus `added`.
+struct plant_look {
+    scale: vec3f,
+    added: vec3f,
+    normal: vec3f,
+    openness: f32,
+}
+
+// Grass takes on the ground's colour and slope: most at its roots, and wholly far away, where it ends.
+fn grass_look(plant: drawn_plant, own: plant_look, sway: f32) -> plant_look {
+    let ground = unpack4x8unorm(plant.ground);
+    let traits = unpack4x8snorm(plant.slope_and_tint);
+    let distant = ground.a;
+    let share = plant_models[model_of(plant)].ground_share * mix(mix(1, 0.62, sway), 1, distant);
+    let sunned = mix(vec3f(0.72, 0.78, 0.7), vec3f(1.5, 1.45, 1.2), sway) * exp2(0.25 * traits.z);
+    let sheen = 1 + 0.55 * plant.gust * sway;
+    let up = vec3f(traits.x, sqrt(saturate(1 - dot(traits.xy, traits.xy))), traits.y);
+    return plant_look(own.scale * (1 - share) * sheen,
+                      ground.rgb * ground.rgb * mix(sunned, vec3f(1), distant * distant) * share * sheen,
+                      mix(own.normal * sign(own.normal.y + 1e-3), up, mix(0.7, 1, distant)),
+                      mix(own.openness, 1, distant));
+}
+
+// `sway` is 0 at the ground and 1 at the top. `subsurface` is the strength of the material's.
+fn look_of(plant: drawn_plant, material: u32, subsurface: f32, position: vec3f, normal: vec3f,
+           sway: f32) -> plant_look {
+    if (frame.settings.debug == DEBUG_plants) {
+        return plant_look(vec3f(1), vec3f(0), normal, 1);
+    }
+    let tint = unpack4x8snorm(plant.slope_and_tint).zw;
+    let dryness = select(0, tint.y, subsurface > 0);
+    var look = plant_look(exp2(0.25 * tint.x + dryness * vec3f(0.38, 0.06, -0.1)), vec3f(0), normal,
+                          mix(0.5, 1, smoothstep(0, 0.75, sway)));
+    if (plant_materials[material].moves == MOVES_AS_GRASS) {
+        return grass_look(plant, look, sway);
+    }
+    let edge = 1 - abs(dot(normal, normalize(position)));
+    look.added = 0.25 * subsurface * edge * edge * edge * plant_materials[material].subsurface;
+    return look;
+}
+
+fn plant_surface(albedo: vec3f, normal: vec3f, openness: f32, roughness: f32, subsurface: f32) -> packed_surface {
+    let is_leaf = subsurface > 0;
+    return surface_pack(select(KIND_SOLID, KIND_LEAF, is_leaf), albedo, normal,
+                        select(roughness, subsurface, is_leaf), openness);
+}

@@ -1,0 +1,121 @@
+// Distant plants as one quad each, showing the nearest of their baked views.
+#include "render/parts/plant_look.wgsl"
+
+// Coarser mips would mix neighbouring views.
+const LEAST_VIEW_TEXELS = 4.0;
+
+// The inverse of impostor_view_at in formats/plant_library.c: a column and a row, with fractions.
+fn view_towards(eye: vec3f) -> vec2f {
+    let level = eye.xz / (abs(eye.x) + max(eye.y, 0) + abs(eye.z));
+    return (0.5 + 0.5 * vec2f(level.x + level.y, level.x - level.y)) * (IMPOSTOR_GRID - 1);
+}
+
+// Right and up, for someone who looks from a direction.
+fn picture_axes(towards_eye: vec3f) -> mat2x3f {
+    let right = normalize(vec3f(towards_eye.z + 1e-6, 0, -towards_eye.x));
+    return mat2x3f(right, cross(towards_eye, right));
+}
+
+// `offset` is from the model's centre, in its axes and in radii.
+fn impostor_uv(chosen: vec2f, offset: vec3f) -> vec2f {
+    let square = chosen / (IMPOSTOR_GRID - 1) - 0.5;
+    let level = vec2f(square.x + square.y, square.x - square.y);
+    let axes = picture_axes(normalize(vec3f(level.x, 1 - abs(level.x) - abs(level.y), level.y)));
+    return (chosen + saturate(0.5 + vec2f(0.5, -0.5) * (offset * axes))) / IMPOSTOR_GRID;
+}
+
+struct quad_corner {
+    position: vec3f,
+    offset: vec3f, // as impostor_uv takes it
+    view: vec2f,
+    sway: f32,
+    level: f32, // the mip
+}
+
+fn centre_of(plant: drawn_plant) -> vec3f {
+    return plant.foot + plant.scale * rotated(rotation_unpack(plant.rotation), plant_models[model_of(plant)].centre_m);
+}
+
+// The quad is cut down to the model's box, which for most trees halves it.
+fn corner_of(plant: drawn_plant, index: u32, towards_eye: vec3f, pixel_m: f32) -> quad_corner {
+    let model = &plant_models[model_of(plant)];
+    let rotation = rotation_unpack(plant.rotation);
+    let eye = unrotated(rotation, towards_eye);
+    let axes = picture_axes(eye);
+    let half = 0.5 * (*model).size_m;
+    let middle = ((*model).low_m + half - (*model).centre_m) * axes;
+    let reach = half * mat2x3f(abs(axes[0]), abs(axes[1]));
+    let corner = middle + reach * (2 * vec2f(vec2u(index & 1, index >> 1)) - 1);
+    let offset = axes * clamp(corner / (*model).radius_m, vec2f(-1), vec2f(1));
+
+    let local = (*model).centre_m + offset * (*model).radius_m;
+    let sway = local.y / ((*model).low_m.y + (*model).size_m.y);
+    let view_texels = f32(textureDimensions(plant_maps).x) / IMPOSTOR_GRID;
+    let pixels = 2 * plant.scale * (*model).radius_m / pixel_m;
+    return quad_corner(blown(plant, (*model).leaf_material, local, saturate(sway), saturate(sway)), offset,
+                       view_towards(eye), sway, log2(view_texels / max(pixels, LEAST_VIEW_TEXELS)));
+}
+
+struct seen_vertex {
+    @builtin(position) clip: vec4f,
+    @location(0) offset_and_sway: vec4f,
+    @location(1) @interpolate(flat, either) view_and_level: vec3f,
+    @location(2) @interpolate(flat, either) instance: u32,
+}
+
+@vertex
+fn place_seen(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> seen_vertex {
+    let plant = drawn_plants[instance];
+    let centre = centre_of(plant);
+    let corner = corner_of(plant, index, -normalize(centre), length(centre) * frame.pixel_angle);
+    return seen_vertex(view.clip_from_world * vec4f(corner.position, 1), vec4f(corner.offset, corner.sway),
+                       vec3f(corner.view, corner.level), instance);
+}
+
+// Each pixel takes one of the four nearest views at random. Over frames that blends them.
+@fragment
+fn paint(vertex: seen_vertex) -> packed_surface {
+    let plant = drawn_plants[vertex.instance];
+    let model = &plant_models[model_of(plant)];
+    let pixel = vec2i(vertex.clip.xy);
+    let dithers = vec2f(dither_at(pixel.yx), dither_at(pixel * vec2i(2, -3)));
+    let chosen = min(floor(vertex.view_and_level.xy + 0.25 + 0.5 * dithers), vec2f(IMPOSTOR_GRID - 1));
+    let uv = impostor_uv(chosen, vertex.offset_and_sway.xyz);
+    let colour = textureSampleLevel(plant_maps, repeat_sampler, uv, (*model).impostor, vertex.view_and_level.z);
+    if (colour.a < 0.5 || is_faded_out(plant.model_and_fade, vertex.clip.xy)) {
+        discard;
+        return packed_surface();
+    }
+    let shape = textureSampleLevel(plant_maps, repeat_sampler, uv, (*model).impostor + 1, vertex.view_and_level.z);
+    let normal = normalize(rotated(rotation_unpack(plant.rotation), 2 * shape.xyz - 1));
+    let subsurface = select(0, shape.a, shape.a > 0.1);
+    let look = look_of(plant, (*model).leaf_material, subsurface, plant.foot, normal,
+                       saturate(vertex.offset_and_sway.w));
+    return plant_surface(linear_from_srgb(colour.rgb) * look.scale + look.added, look.normal, look.openness, 0.9,
+                         subsurface);
+}
+
+struct caster_vertex {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat, either) layer_and_level: vec2f,
+}
+
+// The quad stands behind its plant, or it would cross the one that the camera sees and shade half of it.
+@vertex
+fn place_caster(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> caster_vertex {
+    let plant = drawn_plants[instance];
+    let model = &plant_models[model_of(plant)];
+    let corner = corner_of(plant, index, frame.sun, view.texel_m);
+    let behind = corner.position - frame.sun * 0.4 * plant.scale * max((*model).size_m.x, (*model).size_m.z);
+    return caster_vertex(view.clip_from_world * vec4f(behind, 1), impostor_uv(round(corner.view), corner.offset),
+                         vec2f(f32((*model).impostor), corner.level));
+}
+
+@fragment
+fn cut(vertex: caster_vertex) {
+    let place = vertex.layer_and_level;
+    if (textureSampleLevel(plant_maps, repeat_sampler, vertex.uv, i32(place.x), place.y).a < 0.5) {
+        discard;
+    }
+}
