@@ -1,7 +1,7 @@
 // Runs the client under Node, on Dawn, for tests and benchmarks. It is built as build/web/headless.mjs.
 import { readFile } from "node:fs/promises";
 import { Client, type Platform } from "./client";
-import { readTexture } from "./gpu/readback";
+import { readTexture, type TextureArea } from "./gpu/readback";
 import { required } from "./gpu/resources";
 import { applyLink } from "./link";
 
@@ -69,9 +69,9 @@ export async function openHeadless(options: HeadlessOptions) {
       return readTexture(device, resources.texture(resources.named(name).handle));
     },
     /** The screen as it is now, in RGBA. */
-    async picture() {
-      const [width, height] = size;
-      return { width, height, data: await readTexture(client.gpu.device, platform.screen()) };
-    },
+    picture: () => readTexture(client.gpu.device, platform.screen()),
+    /** One of the client's textures, by the name that shaders know. */
+    texture: (name: string, area?: TextureArea) =>
+      readTexture(client.gpu.device, required(client.gpu.resources.named(name).texture, name), area),
   };
 }

@@ -83,13 +83,21 @@ static bool lacks_over(int pyramid, int level, map_area area) {
     return false;
 }
 
-// When the picture wants more than the cache holds, all of it gets a little blurrier. A step of
-// the bias changes the number of pages by about 1.4 times, so the two limits leave room between them.
+// When the picture wants more than the cache holds, all of it gets a little blurrier. A step back
+// usually brings 1.4 times the pages, but may bring 4: so it is not tried again from the same spot.
 static void adapt_bias(const scene *scene, tile_cache *pages) {
+    static world_point overflowed_at;
+    static int overflowed_capacity;
+    bool has_overflowed =
+        pages->capacity <= overflowed_capacity &&
+        glms_vec3_norm(point_minus(scene->eye, overflowed_at)) <= 0.05f * scene->clearance_m;
     float bias = pages->level_bias;
     if (pages->asked_count > pages->capacity && bias < pages->shape.top_level) {
         bias += BIAS_STEP;
-    } else if (pages->asked_count < pages->capacity / 2 - FEWEST_PAGES && bias > least_bias(scene)) {
+        overflowed_at = scene->eye;
+        overflowed_capacity = pages->capacity;
+    } else if (pages->asked_count < (has_overflowed ? 0.2f : 0.7f) * pages->capacity &&
+               bias > least_bias(scene)) {
         bias -= BIAS_STEP;
     }
     if (bias != pages->level_bias) {

@@ -17,21 +17,23 @@ export function readBack(
   };
 }
 
-/** One layer of an uncompressed texture, in tight rows. */
-export async function readTexture(device: GPUDevice, texture: GPUTexture, layer = 0): Promise<Uint8Array> {
-  const { width, height } = texture;
+export type TextureArea = Partial<Record<"x" | "y" | "width" | "height" | "layer", number>>;
+
+/** Part of an uncompressed texture, in tight rows. */
+export async function readTexture(device: GPUDevice, texture: GPUTexture, area: TextureArea = {}) {
+  const { x = 0, y = 0, width = texture.width, height = texture.height, layer = 0 } = area;
   const rowBytes = width * blockOf(texture.format).bytes;
   const bytesPerRow = Math.ceil(rowBytes / 256) * 256;
   const encoder = device.createCommandEncoder();
   const read = readBack(device, bytesPerRow * height, (buffer) =>
-    encoder.copyTextureToBuffer({ texture, origin: [0, 0, layer] }, { buffer, bytesPerRow }, [width, height]),
+    encoder.copyTextureToBuffer({ texture, origin: [x, y, layer] }, { buffer, bytesPerRow }, [width, height]),
   );
   device.queue.submit([encoder.finish()]);
 
   const padded = new Uint8Array(await read());
   const texels = new Uint8Array(rowBytes * height);
-  for (let y = 0; y < height; y++) {
-    texels.set(padded.subarray(y * bytesPerRow, y * bytesPerRow + rowBytes), y * rowBytes);
+  for (let row = 0; row < height; row++) {
+    texels.set(padded.subarray(row * bytesPerRow, row * bytesPerRow + rowBytes), row * rowBytes);
   }
-  return texels;
+  return { width, height, data: texels };
 }

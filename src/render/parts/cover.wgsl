@@ -8,7 +8,10 @@ BOUND var cover_maps: texture_2d_array<f32>;
 alias layer_weights = array<vec4f, LAYER_LIMIT / 4>;
 
 fn cover_find(position: vec2f, level: i32) -> vec2f {
-    let hit = pyramid_find(PYRAMID_COVER, pyramid_place(PYRAMID_COVER, position), level);
+    // Past the world's edge, a tile's border is not the edge's own texel.
+    let inset_m = ldexp(pyramids[PYRAMID_COVER].texel_m.xy, vec2i(max(level, pyramids[PYRAMID_COVER].baked_level) - 1));
+    let inside = min(max(position, frame.bounds.xy + inset_m), frame.bounds.zw - inset_m);
+    let hit = pyramid_find(PYRAMID_COVER, pyramid_place(PYRAMID_COVER, inside), level);
     return atlas_uv(PYRAMID_COVER, hit.texel);
 }
 
