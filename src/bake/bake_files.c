@@ -27,11 +27,13 @@ static bool plant_file(const manifest *manifest, bake_part part, int index, bake
         *file = (bake_file){CANOPY_FILE, (size_t)size.width * (size_t)size.height * 4};
     } else if (index == 0) {
         *file = (bake_file){PLANT_LIBRARY_FILE, (size_t)manifest->plant_library_bytes};
+    } else if (index == 1) {
+        *file = (bake_file){PLANT_PORTRAITS_FILE};
     } else {
         *file = (bake_file){PLANT_TEXTURES_FILE,
                             plant_textures_before(manifest->plant_texture_count, PLANT_TEXTURE_LEVELS)};
     }
-    return manifest->plant_library_bytes > 0 && index < (part == PART_CANOPY ? 1 : 2);
+    return manifest->plant_library_bytes > 0 && index < (part == PART_CANOPY ? 1 : 3);
 }
 
 // False past the part's last file.
@@ -69,6 +71,10 @@ uint64_t part_inflated_bytes(const manifest *manifest, bake_part part) {
     return total;
 }
 
+static bool is_whole(const char *name) {
+    return path_has_extension(name, ".png") ? path_exists(name) : shard_is_whole(name);
+}
+
 bool part_link(job *job, const baked_world *from, const baked_world *to, bake_part part) {
     bool all = true;
     bake_file file;
@@ -76,9 +82,8 @@ bool part_link(job *job, const baked_world *from, const baked_world *to, bake_pa
         path source = path_format("%s/%s", from->folder.text, file.name);
         path target = path_format("%s/%s", to->folder.text, file.name);
         path folder = path_folder(target.text);
-        all &=
-            shard_is_whole(target.text) || (shard_is_whole(source.text) && folder_create(job, folder.text) &&
-                                            link(source.text, target.text) == 0);
+        all &= is_whole(target.text) || (is_whole(source.text) && folder_create(job, folder.text) &&
+                                         link(source.text, target.text) == 0);
     }
     return all && job_ok(job);
 }

@@ -111,6 +111,15 @@ static bool write_file(job *job, const baked_world *world, const char *file, byt
     return shard_write(job, name.text, &(shard_contents){1, contents.size, copy_entry, &contents});
 }
 
+static bool write_portraits(job *job, const baked_world *world, const image *portraits) {
+    path name = path_format("%s/" PLANT_PORTRAITS_FILE, world->folder.text);
+    bytes png = {0};
+    bool written =
+        image_encode_png(job, portraits, &png) && write_at_once(job, name.text, png.data, png.size);
+    memory_free(png.data);
+    return written;
+}
+
 bool plant_library_write(job *job, const plan *plan, draft *draft) {
     manifest *manifest = &draft->world.manifest;
     if (draft->kept[PART_PLANTS]) {
@@ -133,11 +142,10 @@ bool plant_library_write(job *job, const plan *plan, draft *draft) {
     }
     manifest->plant_library_bytes = (int)built.library.size;
     manifest->plant_texture_count = built.textures.layer_count;
-    path sheet = staging_path(&draft->beside, PICTURES_FOLDER "/plants.png");
     return write_file(job, &draft->world, PLANT_LIBRARY_FILE, built.library) &&
            write_file(job, &draft->world, PLANT_TEXTURES_FILE,
                       (bytes){built.textures.data, texture_size(&built.textures)}) &&
-           image_write_png(job, sheet.text, &built.sheet);
+           write_portraits(job, &draft->world, &built.portraits);
 }
 
 bool canopy_write(job *job, const draft *draft) {

@@ -78,7 +78,7 @@ bool shard_is_written(const baked_world *world, shard_id shard) {
     return shard_is_whole(name.text);
 }
 
-static bool write_at_once(job *job, const char *name, const void *data, size_t size) {
+bool write_at_once(job *job, const char *name, const void *data, size_t size) {
     path folder = path_folder(name);
     path unfinished = path_format("%s.part", name);
     return folder_create(job, folder.text) && file_write(job, unfinished.text, data, size) &&

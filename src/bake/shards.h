@@ -35,6 +35,9 @@ typedef struct shard_contents {
 
 bool shard_write(job *job, const char *name, const shard_contents *contents);
 
+// Any other file of a bake, likewise whole or not at all.
+bool write_at_once(job *job, const char *name, const void *data, size_t size);
+
 // The tiles of a shard as entries, and back.
 uint32_t shard_entries(shard_id shard);
 tile_id shard_tile(shard_id shard, int entry);

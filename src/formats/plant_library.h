@@ -8,6 +8,9 @@
 #define PLANT_LIBRARY_FILE "plants/library.bin"
 #define PLANT_TEXTURES_FILE "plants/textures.bin"
 
+// For a palette: one row of squares, in the order of the models, with a clear background.
+#define PLANT_PORTRAITS_FILE "plants/portraits.png"
+
 // A shard of one entry too, in every world with plants: RGBA8 texels of canopy_size over the extent. The
 // colour is the sRGB albedo of the trees there, and the alpha the share of the ground that they hide.
 #define CANOPY_FILE "canopy/map.bin"
@@ -28,6 +31,7 @@ enum {
     // each one layer after another. Colours in it are sRGB, for the shader to convert.
     PLANT_TEXTURE_SIDE = 512,
     PLANT_TEXTURE_LEVELS = 10,
+    PORTRAIT_SIDE = 128,
     IMPOSTOR_VIEWS = 8, // each way
 };
 

@@ -5,7 +5,7 @@
 #include "plants/packing.h"
 #include "plants/portraits.h"
 
-enum { PORTRAIT_SIDE = 256, PORTRAITS_A_ROW = 6, MOST_PICTURES = MAX_PLANT_MODELS * MAX_MODEL_MATERIALS + 1 };
+enum { MOST_PICTURES = MAX_PLANT_MODELS * MAX_MODEL_MATERIALS + 1 };
 
 // A little over the size of an impostor's view.
 #define IMPOSTOR_PIXELS 76.0f
@@ -13,7 +13,7 @@ enum { PORTRAIT_SIDE = 256, PORTRAITS_A_ROW = 6, MOST_PICTURES = MAX_PLANT_MODEL
 typedef struct builder {
     job *job;
     const plant_build_desc *desc;
-    image *sheet;
+    image *portraits;
     meshopt_api meshopt;
 
     // A picture for each distinct way that materials use one. The first is white.
@@ -98,27 +98,24 @@ static bool finish_model(void *context, int index, int) {
         finished->looks[i] = look_of(&own, i, picture, builder->desc->recipe);
     }
     bool has_impostor = own.kind == PLANT_TREE || own.kind == PLANT_BUSH;
-    rect square = {index % PORTRAITS_A_ROW * PORTRAIT_SIDE, index / PORTRAITS_A_ROW * PORTRAIT_SIDE,
-                   PORTRAIT_SIDE, PORTRAIT_SIDE};
     return details_make(job, &builder->meshopt, &whole, finished->looks,
                         has_impostor ? IMPOSTOR_PIXELS : 0.0f, &finished->levels) &&
            find_bounds(job, finished) && crown_measure(job, &whole, finished->looks, &finished->crown) &&
            (!has_impostor ||
             impostor_draw(job, &whole, finished->looks, finished->bounds, finished->impostor)) &&
-           portrait_draw(job, &whole, finished->looks, builder->sheet, square);
+           portrait_draw(job, &whole, finished->looks, builder->portraits, index);
 }
 
 bool plants_build(job *job, const plant_build_desc *desc, built_plants *built) {
     int count = desc->models->model_count;
     ON_EXIT(builder_free) builder *builder = ALLOC(job, struct builder, 1);
-    built->sheet = (image){MIN(count, PORTRAITS_A_ROW) * PORTRAIT_SIDE,
-                           DIVIDE_UP(count, PORTRAITS_A_ROW) * PORTRAIT_SIDE, 3, IMAGE_U8};
-    if (!builder || !meshopt_load(job, &builder->meshopt) || !image_allocate(job, &built->sheet)) {
+    built->portraits = (image){count * PORTRAIT_SIDE, PORTRAIT_SIDE, 4, IMAGE_U8};
+    if (!builder || !meshopt_load(job, &builder->meshopt) || !image_allocate(job, &built->portraits)) {
         return false;
     }
     builder->job = job;
     builder->desc = desc;
-    builder->sheet = &built->sheet;
+    builder->portraits = &built->portraits;
     list_pictures(builder);
 
     ON_EXIT(texture_free) texture plain = {0};
@@ -133,5 +130,5 @@ bool plants_build(job *job, const plant_build_desc *desc, built_plants *built) {
 void built_plants_free(built_plants *built) {
     memory_free(built->library.data);
     texture_free(&built->textures);
-    image_free(&built->sheet);
+    image_free(&built->portraits);
 }

@@ -16,7 +16,7 @@ typedef struct plant_build_desc {
 typedef struct built_plants {
     bytes library;
     texture textures; // BC7
-    image sheet;      // a portrait of each model
+    image portraits;
 } built_plants;
 
 // Begins its own stage of the job. Free the result even after a failure.

@@ -10,14 +10,16 @@
 // A level is made for a model this wide on screen, and less.
 static const float level_pixels[MAX_PLANT_DETAILS - 1] = {340.0f, 160.0f, 64.0f, 28.0f, 12.0f};
 
-enum { MEASURED_SIDE = 112, MEASURED_VIEWS = 5, MOST_TRIES = 4, MOST_LEAF_TRIANGLES = 48 };
+enum { MEASURED_SIDE = 96, MEASURED_VIEWS = 7, MOST_TRIES = 4, MOST_LEAF_TRIANGLES = 48 };
 
 #define ERROR_PIXELS 1.0f
-#define SEAMS_SHOW_FROM_PIXELS 200.0f
+#define SEAMS_SHOW_FROM_PIXELS 100.0f
 #define THINNEST_TWIG_PIXELS 0.3f
-#define BLADE_SEGMENT_PIXELS 24.0f
+#define BLADE_SEGMENT_PIXELS 40.0f
 #define THINNED_BLADE_PIXELS 2.5f // wide
-#define THINNED_CARD_PIXELS 26.0f // long
+#define THINNED_CARD_SHARE 0.16f  // of the model, and between these many pixels long
+#define SHORTEST_CARD_PIXELS 9.0f
+#define LONGEST_CARD_PIXELS 26.0f
 #define LEAST_KEPT 0.1f
 #define LEAST_SAVING 0.15f
 #define COVERAGE_TOLERANCE 0.01f
@@ -28,6 +30,7 @@ typedef enum piece_class { PIECE_SOLID, PIECE_CARD, PIECE_BLADE } piece_class;
 typedef struct remnant {
     mesh mesh;
     piece_class class;
+    int segments;      // of a blade that becomes a ribbon, and then has no mesh
     float area_growth; // that makes up for what was thinned and simplified away
 } remnant;
 
@@ -54,7 +57,8 @@ static piece_class class_of(const piece *piece, const plant_material *material) 
         (material->alpha_cutoff == 0.0f && piece->mesh.index_count > 3 * MOST_LEAF_TRIANGLES)) {
         return PIECE_SOLID;
     }
-    return piece->length_m * piece->length_m > 7.0f * piece->area_m2 ? PIECE_BLADE : PIECE_CARD;
+    bool is_narrow = piece->length_m * piece->length_m > 7.0f * piece->area_m2;
+    return is_narrow && material->alpha_cutoff == 0.0f ? PIECE_BLADE : PIECE_CARD;
 }
 
 // From 0 up to 1. Those under any bound are spread evenly over the numbers, starting with 0.
@@ -62,9 +66,10 @@ static float rank_of(uint32_t number) {
     return (float)(number * 0x9e3779b9u >> 8) * 0x1p-24f;
 }
 
-static float share_kept(const piece *piece, piece_class class, float pixel_m) {
+static float share_kept(const piece *piece, piece_class class, float pixels, float pixel_m) {
     float width_pixels = piece->area_m2 / piece->length_m / pixel_m;
-    float card_share = piece->length_m / pixel_m / THINNED_CARD_PIXELS;
+    float card_share = piece->length_m / pixel_m /
+                       CLAMP(THINNED_CARD_SHARE * pixels, SHORTEST_CARD_PIXELS, LONGEST_CARD_PIXELS);
     switch (class) {
     case PIECE_SOLID:
         return width_pixels > 3.0f * THINNEST_TWIG_PIXELS ? 1.0f : 0.0f; // its area goes all round it
@@ -79,19 +84,22 @@ static bool reduce_piece(detail_work *work, const piece *piece, float rank, floa
     const plant_material *material = &work->looks[piece->mesh.vertices[0].material].material;
     float pixel_m = 2.0f * work->bounds.radius_m / pixels;
     mesh_free(&left->mesh);
+    left->segments = 0;
     left->class = class_of(piece, material);
     work->has_leaves |= left->class != PIECE_SOLID;
-    float kept = share_kept(piece, left->class, pixel_m);
+    float kept = share_kept(piece, left->class, pixels, pixel_m);
     if (rank > 0.0f && rank >= kept) {
+        return true;
+    }
+    if (left->class == PIECE_BLADE) {
+        int segments = 1 + (int)(piece->length_m / pixel_m / BLADE_SEGMENT_PIXELS);
+        left->segments = MIN(segments, (piece->mesh.index_count / 3 + 1) / 2);
+        left->area_growth = 1.0f / kept;
         return true;
     }
     bool is_cut = material->alpha_cutoff > 0.0f;
     simplification wanted = {left->class == PIECE_SOLID ? 6 : 2, ERROR_PIXELS * pixel_m,
                              is_cut || pixels >= SEAMS_SHOW_FROM_PIXELS};
-    if (left->class == PIECE_BLADE) {
-        wanted.least_triangles = 1 + is_cut + (int)(piece->length_m / pixel_m / BLADE_SEGMENT_PIXELS);
-        wanted.error_m = piece->length_m;
-    }
     if (!piece_simplify(work->job, work->meshopt, piece, wanted, &left->mesh)) {
         return false;
     }
@@ -115,27 +123,23 @@ static bool reduce_pieces(detail_work *work, float pixels) {
     return true;
 }
 
-// A blade widens along its own breadth alone, so that it keeps its curve and its foot.
-static void grow(const piece *piece, const remnant *left, float gain, mesh_vertex *vertices) {
-    float growth = left->area_growth * gain;
-    for (int i = 0; i < left->mesh.vertex_count; i++) {
-        float3 from_centre_m = vertices[i].position_m - piece->centre_m;
-        if (left->class == PIECE_CARD) {
-            vertices[i].position_m += from_centre_m * (sqrtf(growth) - 1.0f);
-        } else if (left->class == PIECE_BLADE) {
-            vertices[i].position_m += piece->breadth * dot3(from_centre_m, piece->breadth) * (growth - 1.0f);
-        }
+static void add_remnant(job *job, const piece *piece, const remnant *left, float gain, mesh *level) {
+    int first = level->vertex_count;
+    if (left->segments > 0) {
+        piece_as_ribbon(job, piece, left->segments, left->area_growth * gain, level);
+    }
+    mesh_append(job, level, &left->mesh);
+    float3 centre_m = 0.5f * (piece->foot_m + piece->tip_m);
+    for (int i = first; left->class == PIECE_CARD && i < level->vertex_count; i++) {
+        level->vertices[i].position_m =
+            mix3(centre_m, level->vertices[i].position_m, sqrtf(left->area_growth * gain));
     }
 }
 
 static bool assemble(const detail_work *work, float gain, mesh *level) {
     level->vertex_count = level->index_count = 0;
     for (int i = 0; i < work->pieces.count; i++) {
-        int first = level->vertex_count;
-        mesh_append(work->job, level, &work->remnants[i].mesh);
-        if (job_ok(work->job) && level->vertex_count > first) {
-            grow(&work->pieces.at[i], &work->remnants[i], gain, level->vertices + first);
-        }
+        add_remnant(work->job, &work->pieces.at[i], &work->remnants[i], gain, level);
     }
     for (int i = 0; !work->has_leaves && i < level->vertex_count; i++) {
         level->vertices[i].position_m *= sqrtf(CLAMP(gain, 0.8f, 1.3f));
@@ -153,7 +157,7 @@ static float coverage_of(const detail_work *work, const mesh *mesh) {
     int covered = 0;
     for (int i = 0; i < MEASURED_VIEWS; i++) {
         impostor_view view =
-            raster_view_from(((float)i + 0.3f) / MEASURED_VIEWS, 0.015f * (float)(i * 2 % MEASURED_VIEWS));
+            raster_view_from(((float)i + 0.3f) / MEASURED_VIEWS, 0.007f * (float)(i * 2 % MEASURED_VIEWS));
         covered += raster_draw(&raster, &view);
     }
     return (float)covered;

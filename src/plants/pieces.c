@@ -39,7 +39,8 @@ static float3 farthest_from(const mesh *mesh, float3 from_m) {
 static void measure(piece *piece) {
     float3 one_end_m = farthest_from(&piece->mesh, piece->mesh.vertices[0].position_m);
     float3 other_end_m = farthest_from(&piece->mesh, one_end_m);
-    piece->centre_m = 0.5f * (one_end_m + other_end_m);
+    piece->foot_m = one_end_m.y < other_end_m.y ? one_end_m : other_end_m;
+    piece->tip_m = one_end_m.y < other_end_m.y ? other_end_m : one_end_m;
     piece->length_m = length3(other_end_m - one_end_m);
     float3 facing = 0.0f;
     for (int first = 0; first < piece->mesh.index_count; first += 3) {
@@ -132,4 +133,54 @@ bool piece_simplify(job *job, const meshopt_api *meshopt, const piece *piece, si
     simpler->vertex_count = (int)meshopt->meshopt_optimizeVertexFetch(
         simpler->vertices, simpler->indices, count, used, vertex_count, sizeof *used);
     return true;
+}
+
+// Of the triangles from `first` on, by their areas.
+static float3 mean_colour(const mesh *mesh, int first) {
+    float3 sum = 1e-12f;
+    float total_m2 = 1e-12f;
+    for (int i = first; i < mesh->index_count; i++) {
+        float area_m2 = length3(mesh_triangle_face_m2(mesh, i - i % 3));
+        sum += mesh->vertices[mesh->indices[i]].colour * area_m2;
+        total_m2 += area_m2;
+    }
+    return sum / total_m2;
+}
+
+// The vertex that is nearest to this share of the way from the foot to the tip.
+static mesh_vertex vertex_along(const piece *piece, float share) {
+    float3 span_m = piece->tip_m - piece->foot_m;
+    int nearest = 0;
+    float least_miss = INFINITY;
+    for (int i = 0; i < piece->mesh.vertex_count; i++) {
+        float miss = fabsf(
+            dot3(piece->mesh.vertices[i].position_m - piece->foot_m, span_m) / dot3(span_m, span_m) - share);
+        nearest = miss < least_miss ? i : nearest;
+        least_miss = fminf(miss, least_miss);
+    }
+    return piece->mesh.vertices[nearest];
+}
+
+void piece_as_ribbon(job *job, const piece *piece, int segments, float growth, mesh *to) {
+    int first_vertex = to->vertex_count;
+    int first_index = to->index_count;
+    float width_m = growth * piece->area_m2 / piece->length_m * (float)segments / ((float)segments - 0.5f);
+    for (int joint = 0; joint < segments; joint++) {
+        mesh_vertex side = vertex_along(piece, (float)joint / (float)segments);
+        side.position_m -= piece->breadth * 0.5f * width_m;
+        uint32_t left = mesh_add_vertex(job, to, side);
+        side.position_m += piece->breadth * width_m;
+        mesh_add_vertex(job, to, side);
+        if (joint > 0) {
+            mesh_add_triangle(job, to, left - 1, left + 1, left);
+        }
+        mesh_add_triangle(job, to, left, left + 1, left + 2);
+    }
+    mesh_add_vertex(job, to, vertex_along(piece, 1.0f));
+    if (job_ok(job)) {
+        float3 correction = mean_colour(&piece->mesh, 0) / mean_colour(to, first_index);
+        for (int i = first_vertex; i < to->vertex_count; i++) {
+            to->vertices[i].colour = saturate3(to->vertices[i].colour * correction);
+        }
+    }
 }

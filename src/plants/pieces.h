@@ -20,9 +20,9 @@ typedef struct meshopt_api {
 bool meshopt_load(job *job, meshopt_api *api);
 
 typedef struct piece {
-    mesh mesh; // of one material
-    float3 centre_m;
-    float3 breadth; // the direction across its face, square to its length
+    mesh mesh;            // of one material
+    float3 foot_m, tip_m; // its two ends, the lower first
+    float3 breadth;       // the direction across its face, square to its length
     float length_m, area_m2;
 } piece;
 
@@ -44,3 +44,7 @@ typedef struct simplification {
 // Allocates `simpler`, which is never empty, and has only the vertices that it uses.
 bool piece_simplify(job *job, const meshopt_api *meshopt, const piece *piece, simplification wanted,
                     mesh *simpler);
+
+// Adds a ribbon along a long and narrow piece, with its mean colour and `growth` times its area. It has
+// one triangle at its tip, and two for each further segment.
+void piece_as_ribbon(job *job, const piece *piece, int segments, float growth, mesh *to);

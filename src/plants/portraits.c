@@ -65,28 +65,40 @@ bool crown_measure(job *job, const mesh *mesh, const plant_look *looks, crown_vi
     return true;
 }
 
-bool portrait_draw(job *job, const mesh *mesh, const plant_look *looks, image *sheet, rect square) {
-    const float3 backdrop = {0.5f, 0.6f, 0.72f};
+static float3 lit(raster_surface surface) {
+    const float3 skylight = {0.5f, 0.6f, 0.72f};
     const float3 sunlight = {1.9f, 1.75f, 1.45f};
-    const float3 towards_sun = unit3((float3){-0.5f, 0.7f, 0.6f});
-    ON_EXIT(raster_free) raster raster = {mesh, looks, mesh_bounds_of(mesh), square.width};
+    const float3 towards_sun = {-0.48f, 0.67f, 0.57f};
+    float wrap = surface.subsurface_strength;
+    float sun = saturate((dot3(surface.normal, towards_sun) + wrap) / (1.0f + wrap));
+    return surface.albedo * (sunlight * sun + skylight * (0.65f + 0.3f * surface.normal.y));
+}
+
+// Four samples a pixel.
+bool portrait_draw(job *job, const mesh *mesh, const plant_look *looks, image *row, int place) {
+    ON_EXIT(raster_free) raster raster = {mesh, looks, mesh_bounds_of(mesh), 2 * PORTRAIT_SIDE};
     if (!raster_allocate(job, &raster)) {
         return false;
     }
     impostor_view view = raster_view_from(0.05f, 0.03f);
     raster_draw(&raster, &view);
-    uint8_t backdrop_bytes[3];
-    colour_to_bytes(backdrop, backdrop_bytes);
-    for (int i = 0; i < square.width * square.width; i++) {
-        uint8_t *rgb =
-            (uint8_t *)image_row(sheet, square.y + i / square.width) + 3 * (square.x + i % square.width);
-        __builtin_memcpy(rgb, backdrop_bytes, sizeof backdrop_bytes);
-        if (raster.pixels[i].triangle >= 0) {
-            raster_surface surface = raster_surface_at(&raster, &raster.pixels[i]);
-            float wrap = surface.subsurface_strength;
-            float sun = saturate((dot3(surface.normal, towards_sun) + wrap) / (1.0f + wrap));
-            colour_to_bytes(surface.albedo * (sunlight * sun + backdrop * (0.65f + 0.3f * surface.normal.y)),
-                            rgb);
+    for (int y = 0; y < PORTRAIT_SIDE; y++) {
+        uint8_t *rgba = (uint8_t *)image_row(row, y) + 4 * PORTRAIT_SIDE * place;
+        for (int x = 0; x < PORTRAIT_SIDE; x++, rgba += 4) {
+            float3 sum = 0.0f;
+            int covered = 0;
+            for (int sample = 0; sample < 4; sample++) {
+                const raster_pixel *pixel =
+                    &raster.pixels[(2 * y + sample / 2) * raster.side + 2 * x + sample % 2];
+                if (pixel->triangle >= 0) {
+                    sum += lit(raster_surface_at(&raster, pixel));
+                    covered++;
+                }
+            }
+            if (covered > 0) {
+                colour_to_bytes(sum / (float)covered, rgba);
+                rgba[3] = (uint8_t)(covered * UINT8_MAX / 4);
+            }
         }
     }
     return true;

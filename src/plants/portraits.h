@@ -16,5 +16,5 @@ typedef struct crown_view {
 
 bool crown_measure(job *job, const mesh *mesh, const plant_look *looks, crown_view *crown);
 
-// Lit, into a square of an RGB image.
-bool portrait_draw(job *job, const mesh *mesh, const plant_look *looks, image *sheet, rect square);
+// Lit, into the `place`-th square of a row of RGBA portraits.
+bool portrait_draw(job *job, const mesh *mesh, const plant_look *looks, image *row, int place);

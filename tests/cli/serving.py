@@ -10,6 +10,7 @@ import numpy as np
 
 RECIPE = """
 heightmap: {file: ground.r32, cell_size_m: 8}
+plants: none
 resolution: 64
 surface: {texture_size: 32}
 layers:

@@ -21,6 +21,7 @@ CELL_M = 4.0
 RECIPE = """
 heightmap: {{file: ground.tif, cell_size_m: 4}}
 resolution: {resolution}
+plants: none
 surface: {{texture_size: 32, page_texels_per_m: {density}}}
 layers:
   - {{name: meadow, material: "builtin:grass"}}

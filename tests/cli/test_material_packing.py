@@ -161,7 +161,8 @@ def test_a_real_set_keeps_its_pixels(pack, data):
 def test_a_bake_reports_repairs_and_shows_each_material_tiled(knoll, tmp_path):
     save(tmp_path, "{}.png", hills=np.uint16(clouds(13) * 65535))
     save(tmp_path / "sets", "{}.png", rock=to_bytes(clouds(10, 400, 6))[:144, :144])
-    (tmp_path / "world.yaml").write_text("heightmap: hills.png\nmaterials: sets\nlayers:\n  - name: rock\n")
+    recipe = "heightmap: hills.png\nmaterials: sets\nplants: none\nlayers: {name: rock}"
+    (tmp_path / "world.yaml").write_text(recipe)
     done = knoll("bake", tmp_path / "world.yaml", "-o", tmp_path / "world", "--resolution", 64)
     assert "repaired seams" in done.stdout and "derived height from the colours" in done.stdout
     sheet = np.asarray(Image.open(tmp_path / "world" / "pictures" / "materials.png"))

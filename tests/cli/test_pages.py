@@ -26,7 +26,7 @@ def page(knoll, tmp_path):
     def bake(heights, *layers):
         write_heights(tmp_path / "ground.tif", heights)
         (tmp_path / "world.yaml").write_text(
-            "heightmap: {file: ground.tif, cell_size_m: 1}\nresolution: 32\n"
+            "heightmap: {file: ground.tif, cell_size_m: 1}\nresolution: 32\nplants: none\n"
             f"surface: {{texture_size: {SIDE}, page_texels_per_m: 8, blend_depth: 0.1}}\n"
             "layers:\n" + "".join(f"  - {{size_m: 8, {layer}}}\n" for layer in layers)
         )

@@ -22,7 +22,7 @@ def bake(knoll, tmp_path):
 
     def run(text, name="world"):
         (tmp_path / f"{name}.yaml").write_text(text + SMALL)
-        knoll("bake", tmp_path / f"{name}.yaml", "-o", tmp_path / name, "--no-pages")
+        knoll("bake", tmp_path / f"{name}.yaml", "-o", tmp_path / name, "--no-pages", "--plants", "none")
         images = tmp_path / f"{name}-images"
         knoll("export", tmp_path / name, "--to", "images", "-o", images)
         heights = gdal.Open(str(images / "height.tif"))

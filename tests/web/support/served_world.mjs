@@ -16,6 +16,7 @@ export const meadowHeight = (z) => 50 - z / 32;
 
 const meadowRecipe = `
 heightmap: {file: meadow.r32, cell_size_m: 4}
+plants: none
 surface: {texture_size: 64}
 layers:
   - {name: grass, material: "builtin:grass"}
