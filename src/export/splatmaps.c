@@ -7,33 +7,6 @@
 
 enum { BAND_ROWS = 32 };
 
-typedef struct weight_reader {
-    level_maps maps;
-    weight_planes weights;
-} weight_reader;
-
-static bool read_band(void *context, int index, int) {
-    const weight_reader *reader = context;
-    const plane *map = &reader->maps.maps[0];
-    rect band = {0, index * BAND_ROWS, map->width, MIN(BAND_ROWS, map->height - index * BAND_ROWS)};
-    weight_planes to = reader->weights;
-    to.bytes += band.y * to.stride;
-    weights_read(&reader->maps, band, to);
-    return true;
-}
-
-bool splat_weights_read(job *job, const baked_world *world, weight_planes *weights) {
-    grid_size size = world->manifest.texels;
-    *weights = (weight_planes){NULL, world->manifest.rules.layer_count, size.width,
-                               (size_t)size.width * size.height};
-    weights->bytes = memory_alloc(job, weights->layer_count, weights->plane);
-    weight_reader reader = {.weights = *weights};
-    bool read = weights->bytes && world_read_level(job, world, TILES_WEIGHTS, 0, &reader.maps) &&
-                parallel_for(job, DIVIDE_UP(size.height, BAND_ROWS), read_band, &reader);
-    level_maps_free(&reader.maps);
-    return read;
-}
-
 typedef struct splat_encoder {
     job *job;
     weight_planes weights;

@@ -3,9 +3,6 @@
 
 #include "formats/world_maps.h"
 
-// The finest level, in memory. Free `weights->bytes` with memory_free, even after a failure.
-bool splat_weights_read(job *job, const baked_world *world, weight_planes *weights);
-
 // Linear BC7 with full mips, as an array with a layer a channel and four layers a map. At every mip
 // the bytes totalled exactly 255 before they were compressed.
 bool splatmaps_encode(job *job, weight_planes weights, grid_size size, texture *splatmaps);

@@ -51,3 +51,9 @@ bool image_encode_png(job *job, const image *image, bytes *png);
 
 // Writes in place; for results, pass a staging_path.
 bool image_write_png(job *job, const char *name, const image *image);
+
+// Likewise, of 8-bit RGB.
+bool image_write_jpeg(job *job, const char *name, const image *image);
+
+// Likewise, of one channel of floats, which it calls R. Every bit is kept, those of NaNs too.
+bool image_write_exr(job *job, const char *name, const image *image);

@@ -9,6 +9,7 @@
 #include <libdeflate.h>
 #include <png.h>
 #include <string.h>
+#include <turbojpeg.h>
 
 enum { DEFLATE_LEVEL = 1, CHUNK_FRAME_BYTES = 12, HEADER_BYTES = 13, MAX_CHUNK_BYTES = 1 << 30 };
 
@@ -97,5 +98,20 @@ bool image_write_png(job *job, const char *name, const image *image) {
     bytes png;
     bool written = image_encode_png(job, image, &png) && file_write(job, name, png.data, png.size);
     memory_free(png.data);
+    return written;
+}
+
+bool image_write_jpeg(job *job, const char *name, const image *image) {
+    enum { QUALITY = 90 };
+    assert(image->type == IMAGE_U8 && image->channels == 3);
+    tjhandle encoder = tjInitCompress();
+    unsigned char *jpeg = NULL;
+    unsigned long size = 0;
+    bool encoded = encoder && tjCompress2(encoder, image->pixels, image->width, 0, image->height, TJPF_RGB,
+                                          &jpeg, &size, TJSAMP_444, QUALITY, 0) == 0;
+    bool written = encoded ? file_write(job, name, jpeg, size)
+                           : job_fail(job, KNOLL_ERROR_MEMORY, "%s: %s", name, tjGetErrorStr2(encoder));
+    tjFree(jpeg);
+    tjDestroy(encoder);
     return written;
 }

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-#include <math.h>
 #include <string.h>
 
 typedef struct level_reader {
@@ -11,17 +10,14 @@ typedef struct level_reader {
     const baked_world *world;
     tile_set set;
     int level;
+    rect tiles;
     plane *planes;
 } level_reader;
 
 static tile_id tile_at(const level_reader *reader, int index) {
-    int across = level_tiles(&reader->world->manifest, reader->set, reader->level).width;
-    return (tile_id){reader->set, reader->level, index % across, index / across};
-}
-
-static bool read_tiles(level_reader reader, parallel_task *read_tile) {
-    grid_size tiles = level_tiles(&reader.world->manifest, reader.set, reader.level);
-    return parallel_for(reader.job, tiles.width * tiles.height, read_tile, &reader);
+    rect tiles = reader->tiles;
+    return (tile_id){reader->set, reader->level, tiles.x + index % tiles.width,
+                     tiles.y + index / tiles.width};
 }
 
 static bool read_height_tile(void *context, int index, int) {
@@ -31,20 +27,14 @@ static bool read_height_tile(void *context, int index, int) {
     if (!tile || !world_read_heights(reader->job, reader->world, 0, id.x, id.y, tile)) {
         return false;
     }
-    for (int y = 0; y < HEIGHT_TILE_SAMPLES; y++) {
-        for (int x = 0; x < HEIGHT_TILE_SAMPLES; x++) {
-            tile->heights_m[y][x] = tile->holes[y][x] ? NAN : tile->heights_m[y][x];
-        }
-    }
     rect area = height_tile_own_area(reader->world->manifest.samples, id.x, id.y, TILE_SIDE);
-    plane_write(reader->planes, area, &tile->heights_m[HEIGHT_APRON][HEIGHT_APRON], HEIGHT_TILE_SAMPLES);
+    area.x -= reader->tiles.x * TILE_SIDE;
+    area.y -= reader->tiles.y * TILE_SIDE;
+    plane_write(&reader->planes[MAP_HEIGHTS], area, &tile->heights_m[HEIGHT_APRON][HEIGHT_APRON],
+                HEIGHT_TILE_SAMPLES);
+    plane_write(&reader->planes[MAP_HOLES], area, &tile->holes[HEIGHT_APRON][HEIGHT_APRON],
+                HEIGHT_TILE_SAMPLES);
     return true;
-}
-
-bool world_read_ground(job *job, const baked_world *world, plane *heights_m) {
-    grid_size size = world->manifest.samples;
-    return plane_create(job, heights_m, size.width, size.height, sizeof(float)) &&
-           read_tiles((level_reader){job, world, TILES_HEIGHTS, 0, heights_m}, read_height_tile);
 }
 
 static bool read_block_tile(void *context, int index, int) {
@@ -61,19 +51,43 @@ static bool read_block_tile(void *context, int index, int) {
     for (int map = 0; map < tile_maps(manifest, id.set); map++) {
         blocks_decode(tile_format(id.set), blocks + map * tile_map_size(id.set), stride, stride,
                       (uint8_t *)texels);
-        plane_write(&reader->planes[map], (rect){id.x * side, id.y * side, side, side},
+        plane_write(&reader->planes[map],
+                    (rect){(id.x - reader->tiles.x) * side, (id.y - reader->tiles.y) * side, side, side},
                     texels + TILE_BORDER * stride + TILE_BORDER, stride);
     }
     return true;
 }
 
-bool world_read_level(job *job, const baked_world *world, tile_set set, int level, level_maps *maps) {
-    grid_size size = level_size(&world->manifest, set, level);
-    *maps = (level_maps){.count = tile_maps(&world->manifest, set)};
+bool world_read_part(job *job, const baked_world *world, tile_set set, int level, rect area,
+                     level_maps *maps) {
+    const manifest *manifest = &world->manifest;
+    bool is_heights = set == TILES_HEIGHTS;
+    grid_size size = is_heights ? manifest->samples : level_size(manifest, set, level);
+    grid_size count = level_tiles(manifest, set, level);
+    int side = tile_side(set);
+    int west = CLAMP(area.x / side, 0, count.width - 1);
+    int north = CLAMP(area.y / side, 0, count.height - 1);
+    int east = CLAMP(DIVIDE_UP(area.x + area.width, side), west + 1, count.width);
+    int south = CLAMP(DIVIDE_UP(area.y + area.height, side), north + 1, count.height);
+
+    *maps = (level_maps){west * side, north * side, is_heights ? MAP_HOLES + 1 : tile_maps(manifest, set)};
     for (int map = 0; map < maps->count; map++) {
-        plane_create(job, &maps->maps[map], size.width, size.height, sizeof(uint32_t));
+        plane_create(job, &maps->maps[map], (east == count.width ? size.width : east * side) - maps->x,
+                     (south == count.height ? size.height : south * side) - maps->y,
+                     is_heights && map == MAP_HOLES ? 1 : sizeof(uint32_t));
     }
-    return read_tiles((level_reader){job, world, set, level, maps->maps}, read_block_tile);
+    level_reader reader = {job, world, set, level, {west, north, east - west, south - north}, maps->maps};
+    return parallel_for(job, reader.tiles.width * reader.tiles.height,
+                        is_heights ? read_height_tile : read_block_tile, &reader);
+}
+
+bool world_read_level(job *job, const baked_world *world, tile_set set, int level, level_maps *maps) {
+    return world_read_part(job, world, set, level, (rect){0, 0, WORLD_MAX_SIDE, WORLD_MAX_SIDE}, maps);
+}
+
+void level_maps_read(const level_maps *maps, int map, rect area, void *values) {
+    plane_read(&maps->maps[map], (rect){area.x - maps->x, area.y - maps->y, area.width, area.height}, values,
+               area.width);
 }
 
 void level_maps_free(level_maps *maps) {
@@ -105,7 +119,7 @@ void weights_read(const level_maps *maps, rect area, weight_planes to) {
         for (int start = 0; start < area.width; start += RUN) {
             rect run = {area.x + start, area.y + y, MIN(RUN, area.width - start), 1};
             for (int map = 0; map < maps->count; map++) {
-                plane_read(&maps->maps[map], run, texels[map], 0);
+                level_maps_read(maps, map, run, texels[map]);
             }
             for (int x = 0; x < run.width; x++) {
                 float weights[MAX_LAYERS];

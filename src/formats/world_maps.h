@@ -6,16 +6,24 @@
 #include "formats/world_folder.h"
 #include "terrain/plane.h"
 
-// A plane of floats, with NaN in holes.
-bool world_read_ground(job *job, const baked_world *world, plane *heights_m);
-
 // A level as a GPU would sample it: a plane of RGBA texels for each of tile_maps.
+// Heights, of level 0 only, are a plane of floats and a plane of bytes that mark the holes.
 typedef struct level_maps {
+    int x, y; // where the planes start in the level
     int count;
     plane maps[WEIGHT_MAPS(MAX_LAYERS)];
 } level_maps;
 
+enum { MAP_HEIGHTS, MAP_HOLES };
+
 bool world_read_level(job *job, const baked_world *world, tile_set set, int level, level_maps *maps);
+
+// Only the tiles that `area` touches. It may reach past the level's edges.
+bool world_read_part(job *job, const baked_world *world, tile_set set, int level, rect area,
+                     level_maps *maps);
+
+// Packed rows, in the level's coordinates. Past the edges the last values repeat.
+void level_maps_read(const level_maps *maps, int map, rect area, void *values);
 void level_maps_free(level_maps *maps);
 
 // Where weights go: a byte plane a layer, which total exactly 255 at each texel.

@@ -88,7 +88,7 @@ def world(knoll, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def images(knoll, world):
-    knoll("export", world, "--to", "images", "-o", world.parent / "images")
+    knoll("export", world, "--to", "images", "--max-plants", 0, "-o", world.parent / "images")
     return world.parent / "images"
 
 
@@ -305,5 +305,5 @@ def test_a_tiny_terrain_keeps_its_holes(knoll, tmp_path):
     knoll(
         "bake", write_inputs(tmp_path, heights, resolution=17), "-o", tmp_path / "world", "--voids", "holes"
     )
-    knoll("export", tmp_path / "world", "--to", "images", "-o", tmp_path / "out")
+    knoll("export", tmp_path / "world", "--to", "images", "--max-plants", 0, "-o", tmp_path / "out")
     assert np.array_equal(gdal.Open(str(tmp_path / "out/height.tif")).ReadAsArray(), heights, equal_nan=True)

@@ -24,7 +24,7 @@ def bake(knoll, tmp_path):
         (tmp_path / f"{name}.yaml").write_text(text + SMALL)
         knoll("bake", tmp_path / f"{name}.yaml", "-o", tmp_path / name, "--no-pages", "--plants", "none")
         images = tmp_path / f"{name}-images"
-        knoll("export", tmp_path / name, "--to", "images", "-o", images)
+        knoll("export", tmp_path / name, "--to", "images", "--max-plants", 0, "-o", images)
         heights = gdal.Open(str(images / "height.tif"))
         weights = {file.stem: np.asarray(Image.open(file)) for file in (images / "weights").glob("*.png")}
         return heights.ReadAsArray(), weights
