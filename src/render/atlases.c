@@ -118,6 +118,7 @@ static void prepare(const frame *frame) {
     gpu_buffer_write(uniforms, 0, all, sizeof all);
     gpu_count("pagesWanted", caches[PYRAMID_PAGES].asked_count);
     gpu_count("pageTexelsPerM", 1 / caches[PYRAMID_PAGES].shape.texel_x_m);
+    gpu_count("pageBias", caches[PYRAMID_PAGES].level_bias);
     gpu_count("pagesPlaced", caches[PYRAMID_PAGES].placements);
 }
 

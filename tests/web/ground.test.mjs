@@ -104,7 +104,11 @@ test("the finest pages come back after being evicted", async () => {
   assert.ok(client.stats().pageTexelsPerM >= 400);
   const levelZero = [0, 2.1, 4.2].map((turn) => 255 * (0.55 + 0.4 * Math.cos(turn)));
   const levels = await pictureOf("debug=pages");
-  assert.ok(levelZero.every((value, channel) => Math.abs(pixelAt(levels, 40, 30)[channel] - value) < 2));
+  const shown = pixelAt(levels, 20, 15);
+  assert.ok(
+    levelZero.every((value, channel) => Math.abs(shown[channel] - value) < 2),
+    `${shown} ${client.stats().pageBias}`,
+  );
   viewer.view("debug=albedo&pages=0");
 });
 
