@@ -138,7 +138,7 @@ static void print_snow(const layer_printer *layer) {
 static void print_rock(const layer_printer *layer) {
     print(layer->out, "    where:\n");
     where_above(layer, MASK_SLOPE, layer->fit->rock_deg);
-    print_noise(layer, 0.6, layer->fit->fine_m, 1.0);
+    print_noise(layer, 0.35, layer->fit->fine_m, 1.0);
     if (layer->patches == 1.0) {
         where_above(layer, MASK_SLOPE, (fade){48.0, 56.0});
     }
