@@ -17,8 +17,8 @@ CONSTANT(NEAR_REACH, NEAR_RADIUS - 1);
 CONSTANT(FAR_REACH, FAR_RADIUS - 1);
 // clang-format on
 
-// A shorter step finds nothing new between two texels.
-#define FINEST_STEP_TEXELS 0.2
+// A ray that crosses fewer texels than this takes fewer steps too.
+#define FULL_STEPS_TEXELS 14.4
 
 // Coarser pages have no relief.
 #define COARSEST_RELIEF_TEXEL_M 0.25

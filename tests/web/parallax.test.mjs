@@ -37,7 +37,7 @@ test("in the lab, the march finds what the displaced mesh shows", async () => {
 
   // Leaping past empty space misses nothing that even steps find.
   const truth = await travel(lab, "camera=0,0.4,0,30,-35&secant=1&march=even&steps=512");
-  assert.ok(shareApart(await travel(lab, "march=bounded&steps=512"), truth, 0.25) < 0.01);
+  assert.ok(shareApart(await travel(lab, "march=bounded&steps=512"), truth, 0.25) < 0.003);
   assert.ok((await travel(lab, "camera=0,3,0,0,-60&fade=2")).every((texels) => texels === 0));
 });
 

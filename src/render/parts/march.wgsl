@@ -38,7 +38,7 @@ fn refined(ray: ptr<function, relief_ray>, found: bracket, secants: i32) -> f32 
 // cones, these bounds are made after layers are blended, and a filter between them stays a bound.
 fn march(ray: ptr<function, relief_ray>, steps: f32, secants: i32) -> f32 {
     let per_texel = 1 / max((*ray).texels, 1e-3);
-    let least = max(1 / steps, FINEST_STEP_TEXELS * per_texel);
+    let least = max(1, FULL_STEPS_TEXELS * per_texel) / steps;
     var span = bracket(vec2f(1, 0), vec2f(1, 0));
     loop {
         let ray_height = span.below.x;
