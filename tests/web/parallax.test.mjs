@@ -12,6 +12,7 @@ const world = bakeWorld({
   cell: 2,
   heightAt: (x) => Math.min(Math.max(x - 40, 0) * 3, 30),
   recipe: `resolution: 64
+plants: none
 surface: {texture_size: 64}
 layers:
   - {name: paving, size_m: 1.25, relief_m: 0.1}
@@ -93,7 +94,10 @@ test("the lab's controls change the picture and the recipe lines, and build no p
     assert.ok(!next.equals(last), `nothing changed after ${step}`);
     last = next;
   }
-  assert.equal(await page.textContent("#recipe"), '  - name: "paving"\n    size_m: 1.25\n    relief_m: 0.2\n');
+  assert.equal(
+    await page.textContent("#recipe"),
+    '  - name: "paving"\n    size_m: 1.25\n    relief_m: 0.2\n',
+  );
   await page.locator("[name=layer]").selectOption("rock");
   await picture();
   assert.match(await page.textContent("#recipe"), /"rock"\n {4}size_m: 8\n/);
