@@ -7,10 +7,6 @@
 
 enum { KEPT_HEIGHT_TILES = 64, FAILURES_BEFORE_REFRESH = 4 };
 
-typedef struct bake_path {
-    char text[128];
-} bake_path;
-
 typedef struct kept_heights {
     height_tile *tile;
     int level, x, y;
@@ -28,6 +24,10 @@ static bake_path path_in(const digest_text *bake, const char *file) {
     bake_path path;
     snprintf(path.text, sizeof path.text, BAKES_FOLDER "/%s/%s", bake->text, file);
     return path;
+}
+
+bake_path bake_file(const char *file) {
+    return path_in(&opened, file);
 }
 
 void bake_refresh(void) {
@@ -79,16 +79,16 @@ const manifest *bake_poll(void) {
 
 const uint8_t *bake_tile(tile_id tile) {
     shard_place place = tile_place(tile);
-    return download_entry(path_in(&opened, place.file).text, place.entry, tile_size(&world, tile.set));
+    return download_entry(bake_file(place.file).text, place.entry, tile_size(&world, tile.set));
 }
 
 const uint8_t *bake_material(int step, int layer) {
     material_step about = material_step_of(&world, step);
-    return download_entry(path_in(&opened, about.file).text, layer, about.layer_size);
+    return download_entry(bake_file(about.file).text, layer, about.layer_size);
 }
 
 const uint8_t *bake_whole(const char *file, size_t size) {
-    return download_entry(path_in(&opened, file).text, 0, size);
+    return download_entry(bake_file(file).text, 0, size);
 }
 
 const height_tile *bake_heights(int level, int x, int y, bool may_fetch) {
@@ -108,7 +108,7 @@ const height_tile *bake_heights(int level, int x, int y, bool may_fetch) {
     }
     *oldest = (kept_heights){oldest->tile ? oldest->tile : client_allocate(sizeof(height_tile)), level, x, y};
     if (!height_tile_unpack(packed, world.has_holes, oldest->tile)) {
-        download_reject(path_in(&opened, tile_place(id).file).text);
+        download_reject(bake_file(tile_place(id).file).text);
         return NULL;
     }
     oldest->use = ++uses;

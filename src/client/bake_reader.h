@@ -10,6 +10,12 @@ const manifest *bake_poll(void);
 // Reads the pointer again, to see whether the world has been baked anew.
 EXPORT(refresh) void bake_refresh(void);
 
+// Where a file of the current bake lies in the world folder.
+typedef struct bake_path {
+    char text[128];
+} bake_path;
+bake_path bake_file(const char *file);
+
 // Inflated, and valid for this frame.
 const uint8_t *bake_tile(tile_id tile);
 const uint8_t *bake_material(int step, int layer);

@@ -2,6 +2,7 @@
 
 #include "client/bake_reader.h"
 #include "client/overlay.h"
+#include "editor/props.h"
 #include "editor/room.h"
 #include "retexture/retexture.h"
 #include "terrain/plane.h"
@@ -155,12 +156,20 @@ static void column_changed(chunk_place column) {
     nodes = area_around_both(nodes, (rect){nodes.x - COARSE_STEP, nodes.y - COARSE_STEP, 1, 1});
     retexturer_outdate(ground.retexturer, nodes, !area_is_empty(sculpted));
     overlay_changed(area_of_nodes(rect_grown(nodes, RETEXTURE_REACH_CELLS)));
+    if (!area_is_empty(sculpted)) {
+        props_ground_changed(area_of_nodes(rect_grown(sculpted, 1)));
+    }
 }
 
 void edited_ground_changed(item_key key) {
     item_kind kind = key_kind(key);
     if (kind == ITEM_HEIGHTS || kind == ITEM_PAINT || kind == ITEM_COARSE) {
         column_changed(key_place(key));
+    } else {
+        chunk_place place = key_place(key);
+        int side = kind == ITEM_CAVE ? CAVE_SIDE : CHUNK_SIDE;
+        vegetation_changed(
+            area_of_nodes(rect_grown(area_of_squares((rect){place.x, place.z, 1, 1}, side), 1)));
     }
 }
 

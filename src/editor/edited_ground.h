@@ -1,4 +1,4 @@
-// Shows a land's heights and paint through client/overlay.h.
+// Shows a land's heights and paint through client/overlay.h, and tells the plants and props of changes.
 #pragma once
 
 #include "client/part.h"

@@ -4,6 +4,7 @@
 #include "client/heights.h"
 #include "editor/exports.h"
 #include "editor/json.h"
+#include "formats/plant_library.h"
 
 #include <string.h>
 
@@ -29,10 +30,9 @@ static brush brushes[BRUSH_KINDS] = {
     [BORING_BRUSH] = {.radius_m = 3, .strength = 0.5f},
 };
 
-static hand held = {.brush = brushes, .options = {.road_width_m = 5, .road_shoulder_m = 6}};
+static hand held = {.brush = brushes, .options = {.road_width_m = 5, .road_shoulder_m = 6, .scale = 1}};
 
 static struct {
-    bool has_pointer;
     bool is_looking, has_looked; // with another button than the main one
     vec2s look_start;
     world_point picked_from;
@@ -50,6 +50,8 @@ static const tool *tool_held(void) {
         return &no_tool;
     case TOOL_road:
         return &road_tool;
+    case TOOL_prop:
+        return &prop_tool;
     default:
         return brush_kinds[held.tool] == BORING_BRUSH ? &bore_tool : &brush_tool;
     }
@@ -61,7 +63,7 @@ static const tool *tool_held(void) {
 void hand_pick(hand *hand) {
     const scene *scene = hand->scene;
     hand->ray = glms_vec3_normalize(camera_ray(scene, hand->pointer.x, hand->pointer.y));
-    hand->has_hit = grip.has_pointer && ground_hit(scene->world, scene->eye, hand->ray, &hand->hit);
+    hand->has_hit = hand->has_pointer && ground_hit(scene->world, scene->eye, hand->ray, &hand->hit);
     hand->hit.x = CLAMP(hand->hit.x, 0, manifest_extent_x_m(scene->world));
     hand->hit.z = CLAMP(hand->hit.z, 0, manifest_extent_z_m(scene->world));
     grip.picked_from = scene->eye;
@@ -108,6 +110,9 @@ static void list_options(option options[MOST_OPTIONS]) {
         {"roadLayer", &own->road_layer, -1, last_layer},
         {"roadWidth", &own->road_width_m, cell_m, MAX_ROAD_REACH_CELLS / 2.0f * cell_m},
         {"roadShoulder", &own->road_shoulder_m, cell_m, MAX_ROAD_REACH_CELLS / 2.0f * cell_m},
+        {"model", &own->model, 0, MAX_PLANT_MODELS - 1},
+        {"yaw", &own->yaw_deg, 0, 360},
+        {"scale", &own->scale, 0.1f, 10},
     };
     memcpy(options, all, sizeof all);
 }
@@ -191,7 +196,7 @@ static bool input(scene *scene, const input_event *event) {
         return false;
     }
     held.pointer = (vec2s){{event->across, event->down}};
-    grip.has_pointer = event->across >= 0 && event->across <= 1 && event->down >= 0 && event->down <= 1;
+    held.has_pointer = event->across >= 0 && event->across <= 1 && event->down >= 0 && event->down <= 1;
     if (held.tool == TOOL_look && !grip.is_looking) {
         return false;
     }
@@ -240,6 +245,7 @@ static int update(scene *scene, float elapsed_s) {
     if (held.is_down) {
         USE(hold, elapsed_s);
     }
+    USE(hover);
     return held.is_down ? ACTIVITY_WORKING : 0;
 }
 

@@ -16,7 +16,8 @@
     X(clear, PLANTING_BRUSH) \
     X(dig, BORING_BRUSH) \
     X(fill, BORING_BRUSH) \
-    X(road, NO_BRUSH)
+    X(road, NO_BRUSH) \
+    X(prop, NO_BRUSH)
 
 #define TOOL_ID(name, brush) TOOL_##name,
 typedef enum tool_id { TOOLS(TOOL_ID) TOOL_COUNT } tool_id;
@@ -45,6 +46,7 @@ typedef struct tool_options {
     float is_picking;   // the next press takes the height
     float layer;        // of the manifest, or -1 for the rules
     float road_layer, road_width_m, road_shoulder_m;
+    float model, yaw_deg, scale; // of the next prop; the last two also of the chosen one
 } tool_options;
 
 typedef enum command {
@@ -62,6 +64,7 @@ typedef struct hand {
     tool_id tool;
     brush *brush;
     tool_options options;
+    bool has_pointer; // it is over the picture
     vec2s pointer;
     vec3s ray; // a unit vector
     bool has_hit;
@@ -71,6 +74,8 @@ typedef struct hand {
 
 // Any function may be NULL.
 typedef struct tool {
+    void (*hover)(hand *hand); // before every frame
+
     // With the main button. All that is edited from a press to its release is one stroke.
     void (*press)(hand *hand);
     void (*drag)(hand *hand);
@@ -83,7 +88,7 @@ typedef struct tool {
     void (*report)(const hand *hand, printer *out);
 } tool;
 
-extern const tool brush_tool, bore_tool, road_tool;
+extern const tool brush_tool, bore_tool, road_tool, prop_tool;
 
 const hand *hand_now(void);
 

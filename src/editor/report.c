@@ -1,4 +1,6 @@
 // All that the script shows of the editor.
+#include "client/bake_reader.h"
+#include "client/vegetation.h"
 #include "editor/exports.h"
 #include "editor/hand.h"
 #include "editor/json.h"
@@ -26,6 +28,16 @@ static void report_layers(printer *out, const manifest *world) {
     print(out, "]");
 }
 
+static void report_models(printer *out, const plant_library *library) {
+    json_text_field(out, "portraits", bake_file(PLANT_PORTRAITS_FILE).text);
+    json_array_field(out, "models");
+    for (int model = 0; library && model < library->header->model_count; model++) {
+        json_next(out);
+        json_text(out, library->models[model].name);
+    }
+    print(out, "]");
+}
+
 const char *editor_report(void) {
     printer *out = begin("{");
     const scene *scene = hand_now()->scene;
@@ -33,6 +45,7 @@ const char *editor_report(void) {
     hand_report(out);
     visitors_report(out);
     report_layers(out, scene ? scene->world : NULL);
+    report_models(out, hand_now()->tool == TOOL_prop ? vegetation_library() : NULL);
     return end(out, "}");
 }
 

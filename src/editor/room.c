@@ -6,6 +6,7 @@
 #include "editor/edited_ground.h"
 #include "editor/exports.h"
 #include "editor/json.h"
+#include "editor/props.h"
 #include "world/still.h"
 
 #include <string.h>
@@ -174,6 +175,8 @@ static void item_changed(void *user UNUSED, item_key key) {
         } else {
             key_table_remove(&room.roads, key);
         }
+    } else if (key_kind(key) == ITEM_PROP) {
+        props_changed(key);
     } else if (!kind_is_object(key_kind(key))) {
         edited_ground_changed(key);
         caves_changed(key);
@@ -185,6 +188,7 @@ static void show(const land *land, const layer_names *layers) {
     room.layers = layers;
     edited_ground_begin(room.world, land, layers);
     caves_show(land);
+    vegetation_use_edits(land, layers);
 }
 
 static int open_still(void) {

@@ -3,6 +3,7 @@
 #include "client/heights.h"
 #include "editor/hand.h"
 #include "editor/json.h"
+#include "render/wind.h"
 #include "terrain/plane.h"
 
 enum {
@@ -39,6 +40,19 @@ static presence presence_of(const scene *scene, const hand *hand) {
                       .tool = (int32_t)hand->tool};
 }
 
+static const visitor *next_shown(const visitor *after, int count) {
+    return room_replica() && count < MOST_SHOWN ? replica_next_visitor(room_replica(), after) : NULL;
+}
+
+static void bend_grass(void) {
+    world_point eyes[MOST_SHOWN];
+    int count = 0;
+    for (const visitor *visitor = NULL; (visitor = next_shown(visitor, count));) {
+        eyes[count++] = point_in_m(visitor->presence.eye);
+    }
+    wind_set_walkers(eyes, count);
+}
+
 static int update(scene *scene, float elapsed_s) {
     replica *replica = room_replica();
     if (!replica) {
@@ -52,6 +66,7 @@ static int update(scene *scene, float elapsed_s) {
     }
     keep_around(&watched.columns[0], scene, scene->eye, EYE_REACH);
     replica_watch(replica, watched);
+    bend_grass();
 
     static presence said;
     presence now = presence_of(scene, hand);
@@ -71,10 +86,6 @@ const client_part part_visitors = {.update = update};
 // A person has one colour, in all their tabs and on every screen.
 static int hue_of(const visitor *visitor) {
     return (int)(visitor->person % 360);
-}
-
-static const visitor *next_shown(const visitor *after, int count) {
-    return room_replica() && count < MOST_SHOWN ? replica_next_visitor(room_replica(), after) : NULL;
 }
 
 static bool is_hidden(const scene *scene, world_point point) {

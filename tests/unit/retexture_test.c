@@ -59,13 +59,16 @@ static site *site_bake(const float *heights_m, int cell_m) {
     path recipe = path_format("%s/world.yaml", site->folder.text);
     path output = path_format("%s/world", site->folder.text);
     path text = path_format("heightmap: {file: ground.r32, cell_size_m: %d}\n%s", cell_m, rules);
-    file_write(job, path_format("%s/ground.r32", site->folder.text).text, heights_m, sizeof(float[SAMPLES][SAMPLES]));
+    file_write(job, path_format("%s/ground.r32", site->folder.text).text, heights_m,
+               sizeof(float[SAMPLES][SAMPLES]));
     file_write(job, recipe.text, text.text, strlen(text.text));
-    knoll_bake_desc desc = {.heightmap = recipe.text, .output = output.text, .resolution = VIEW, .run = job->run};
+    knoll_bake_desc desc = {
+        .heightmap = recipe.text, .output = output.text, .resolution = VIEW, .run = job->run};
     assert_job(job, knoll_bake(&desc, &job->error) && world_open(job, output.text, &site->world));
 
     int64_t spacing_um = cell_m * INT64_C(1000000);
-    plain_world_begin(&site->edits, job, &(land){land_grid_of(SAMPLES, SAMPLES, spacing_um, spacing_um), read_samples, site});
+    plain_world_begin(&site->edits, job,
+                      &(land){land_grid_of(SAMPLES, SAMPLES, spacing_um, spacing_um), read_samples, site});
     site->names = (layer_names){3, {"lava", "paving", "grass"}};
     site->source = (ground_source){&site->world.manifest, read_tile, site, &site->edits.land, &site->names};
     return site;
@@ -90,7 +93,8 @@ static void site_free(site *site) {
 }
 
 static rect dab_on(site *site, edit_kind kind, double x_m, double z_m, double radius_m, int32_t value) {
-    edit edit = {kind, .dab = {millimetres_of(x_m), millimetres_of(z_m), millimetres_of(radius_m), 300, FULL, value}};
+    edit edit = {
+        kind, .dab = {millimetres_of(x_m), millimetres_of(z_m), millimetres_of(radius_m), 300, FULL, value}};
     assert_true(edit_apply_to_ground(&site->edits.land, &edit));
     return edit_area(&site->edits.land.grid, &edit);
 }
@@ -134,7 +138,8 @@ TEST(a_sculpted_hill_gets_the_layers_that_a_bake_of_it_would) {
     level_maps maps;
     view *baked = all_grass();
     assert_job(&again->job, world_read_level(&again->job, &again->world, TILES_WEIGHTS, 0, &maps));
-    weights_read(&maps, (rect){0, 0, VIEW, VIEW}, (weight_planes){baked->weights[0][0], LAYERS, VIEW, VIEW * VIEW});
+    weights_read(&maps, (rect){0, 0, VIEW, VIEW},
+                 (weight_planes){baked->weights[0][0], LAYERS, VIEW, VIEW * VIEW});
 
     int rock = 0;
     int misplaced = 0;
@@ -266,7 +271,8 @@ TEST(coarse_chunks_stand_in_for_far_ground) {
         chunk_place column = {.x = i % 2, .z = i / 2};
         SCOPED int32_t *heights = key_table_remove(&site->edits.items, chunk_key(ITEM_HEIGHTS, column));
         SCOPED paint_node *paint = key_table_remove(&site->edits.items, chunk_key(ITEM_PAINT, column));
-        *(coarse_chunk *)site->edits.land.write(&site->edits, chunk_key(ITEM_COARSE, column)) = coarse_chunk_of(heights, paint);
+        *(coarse_chunk *)site->edits.land.write(&site->edits, chunk_key(ITEM_COARSE, column)) =
+            coarse_chunk_of(heights, paint);
     }
     float far_m[VIEW] = {0};
     assert_true(source_add_deltas(&site->source, &line, far_m));

@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { after, test } from "node:test";
 import { openEditor } from "./support/editing.mjs";
 import { InputKind } from "./support/headless.mjs";
-import { bakeMeadow, meadowHeight, serve } from "./support/served_world.mjs";
+import { serve } from "./support/served_world.mjs";
+import { bakeMeadow, meadowHeight } from "./support/worlds.mjs";
 
 const server = await serve(bakeMeadow());
 const floor = meadowHeight(64);

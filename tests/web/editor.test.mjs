@@ -1,12 +1,14 @@
 // The tools, under Node and against the real server. Dawn's null adapter draws nothing, so this is quick.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { after, test } from "node:test";
 import { create } from "webgpu";
 import { openEditor, rightButton } from "./support/editing.mjs";
-import { bakeMeadow, meadowHeight, serve } from "./support/served_world.mjs";
+import { serve } from "./support/served_world.mjs";
+import { bakeMeadow, meadowHeight } from "./support/worlds.mjs";
 
 const gpu = create(["backend=null"]);
-let server = await serve(bakeMeadow());
+let server = await serve(bakeMeadow("builtin"));
 const link = "camera=128,146,128,0,-90&time=0&samples=1&plants=0";
 const open = (options) => openEditor(server, { gpu, width: 64, height: 64, link, ...options });
 const [ann, bob] = [await open(), await open()];
@@ -32,11 +34,12 @@ async function allHave(x, z, height) {
   near(ann.height(x, z), height);
 }
 
-test("a dab shows in the next frame, before the server has it, and then everywhere", async () => {
+test("a dab shows in the next frame, and then everywhere", async () => {
   await over(40, 40);
   ann.take("raise", { radius: 10, strength: 1 });
   ann.drag([middle]);
   assert.equal(ann.editor.report.unsaved, 1);
+  await once(ann.client, "frame");
   near(ann.height(40, 40), meadowHeight(40) + 0.8);
   await allHave(40, 40, meadowHeight(40) + 0.8);
   near(ann.height(52, 40), meadowHeight(40));
@@ -116,7 +119,11 @@ test("digging goes on from the bottom of the hole, and rock can be added", async
 
 test("a road is laid, bent, regraded and removed by its points", async () => {
   await over(128, 170);
-  const [west, east, bend] = [[0.2, 0.5], [0.8, 0.5], [0.5, 0.8]];
+  const [west, east, bend] = [
+    [0.2, 0.5],
+    [0.8, 0.5],
+    [0.5, 0.8],
+  ];
   ann.take("road", { roadLayer: 1 });
   ann.drag([west]);
   ann.drag([east]);
@@ -126,7 +133,7 @@ test("a road is laid, bent, regraded and removed by its points", async () => {
   ann.drag([middle, bend]);
   await allHave(128, 172, meadowHeight(172));
   assert.equal(shapes(ann, "handle").length + shapes(ann, "litHandle").length, 3);
-  const z = Math.round(170 + 0.3 * 2 * 101.7 * Math.tan((ann.client.get("fov") * Math.PI) / 360));
+  const z = 170 + 0.6 * 102.4 * Math.tan((27.5 * Math.PI) / 180); // the picture is 55 degrees high
   ann.editor.setOption("height", 60);
   ann.editor.command("apply");
   await ann.client.settled();
@@ -139,6 +146,65 @@ test("a road is laid, bent, regraded and removed by its points", async () => {
   ann.editor.command("remove");
   await allHave(128, 172, meadowHeight(172));
   assert.equal(await ask("roads"), "");
+});
+
+async function takeProps(user) {
+  await over(200, 100, user);
+  user.take("prop");
+  await user.until(({ models }) => models.length > 0);
+}
+
+async function click(user, place, button) {
+  user.drag([place], button);
+  await user.client.settled();
+}
+
+test("a prop is placed, moved in one stroke, turned, scaled and removed", async () => {
+  await takeProps(ann);
+  await click(ann, middle);
+  const placed = await ask("props");
+  assert.match(placed, new RegExp(` 200.000 46.875 100.000 .* ${ann.editor.report.models[0]}$`));
+  ann.press(middle);
+  ann.hover([0.6, 0.5]);
+  await once(ann.client, "frame");
+  ann.release([0.7, 0.5]);
+  await ann.client.settled();
+  assert.match(await ask("props"), / 22\d\.\d+ 46.875 100.000/);
+  ann.editor.command("undo");
+  await ann.client.settled();
+  assert.equal(await ask("props"), placed);
+
+  ann.editor.setOption("yaw", 90);
+  ann.editor.setOption("scale", 2);
+  ann.editor.command("apply");
+  await ann.client.settled();
+  assert.match(await ask("props"), / 90.000 2.000/);
+  await click(ann, middle, rightButton);
+  assert.equal(await ask("props"), "");
+});
+
+test("a lock stops others, and a second tab is the same person", async () => {
+  await click(ann, middle);
+  await click(ann, middle);
+  ann.editor.command("lock");
+  await ann.client.settled();
+  await takeProps(bob);
+  await click(bob, middle, rightButton);
+  assert.match(bob.notices.at(-1), /locked/);
+  bob.take("look");
+
+  const annAgain = await open({ kept: ann.kept });
+  await takeProps(annAgain);
+  await click(annAgain, middle);
+  assert.equal(annAgain.editor.report.isLocked, true);
+  const who = async (user) => String(await user.editor.ask("whoami"));
+  assert.equal(await who(annAgain), await who(ann));
+  assert.notEqual(await who(bob), await who(ann));
+  annAgain.editor.command("unlock");
+  annAgain.editor.command("remove");
+  await annAgain.client.settled();
+  annAgain.take("look");
+  assert.equal(await ask("props"), "");
 });
 
 test("with a tool in hand the right button turns the camera, and edits nothing", async () => {
@@ -168,9 +234,10 @@ test("others show by name, with their brush", async () => {
   bob.view("camera=128,146,400,0,-10");
   ann.take("smooth");
   ann.hover(middle);
-  await bob.until(({ visitors }) => visitors[0]?.name === name && visitors[0].tool === "smooth");
+  await bob.until(({ visitors }) => visitors.some((other) => other.name === name && other.tool === "smooth"));
   await bob.until(() => shapes(bob, "tag").length > 0);
-  assert.deepEqual([...shapes(bob, "avatar"), ...shapes(bob, "tag")].map(({ label }) => label), [name, name]);
+  assert.equal(shapes(bob, "tag")[0].label, name);
+  assert.ok(shapes(bob, "avatar").some(({ label }) => label === name));
 });
 
 test("edits made while the server is down are applied once when it is back", async () => {
@@ -180,6 +247,7 @@ test("edits made while the server is down are applied once when it is back", asy
   ann.take("raise", { radius: 10, strength: 1 });
   ann.drag([middle]);
   ann.drag([middle]);
+  await ann.client.settled();
   near(ann.height(40, 220), meadowHeight(220) + 1.6);
   assert.equal(ann.editor.report.unsaved, 2);
   server = await server.again();

@@ -1,7 +1,18 @@
 // What src/editor/report.c prints.
 
 export type ToolName =
-  "look" | "raise" | "lower" | "smooth" | "flatten" | "paint" | "plant" | "clear" | "dig" | "fill" | "road";
+  | "look"
+  | "raise"
+  | "lower"
+  | "smooth"
+  | "flatten"
+  | "paint"
+  | "plant"
+  | "clear"
+  | "dig"
+  | "fill"
+  | "road"
+  | "prop";
 
 export type OptionName =
   | "radius"
@@ -13,7 +24,10 @@ export type OptionName =
   | "layer"
   | "roadLayer"
   | "roadWidth"
-  | "roadShoulder";
+  | "roadShoulder"
+  | "model"
+  | "yaw"
+  | "scale";
 
 export type Command = "undo" | "redo" | "apply" | "finish" | "remove" | "lock" | "unlock";
 
@@ -52,8 +66,13 @@ export interface Report {
   options: Partial<Record<OptionName, Option>>;
   /** Whether the tool has hold of a road or a prop. */
   hasChoice?: boolean;
+  isLocked?: boolean;
   visitors: Visitor[];
   layers: string[];
+  /** Listed only while the prop tool is in hand. */
+  models: string[];
+  /** In the world folder: a row of their pictures. */
+  portraits: string;
 }
 
 /** Places and sizes are in this many parts of the picture; sizes, of its height. */

@@ -21,3 +21,24 @@ export function bakeWorld({ columns, rows, cell, heightAt, recipe }) {
   knoll(["bake", `${world}.yaml`, "-o", world, "--device", "cpu"]);
   return world;
 }
+
+/** The height of the meadow's ground. It falls gently to the south. */
+export const meadowHeight = (z) => 50 - z / 32;
+
+/** 256 m of grass, whose rules put rock on steep ground. Returns the world's folder. */
+export const bakeMeadow = (plants = "none") =>
+  bakeWorld({
+    columns: 65,
+    rows: 65,
+    cell: 4,
+    heightAt: (_, z) => meadowHeight(z),
+    recipe: `
+resolution: 64
+plants: ${plants}
+surface: {texture_size: 64}
+layers:
+  - {name: grass, material: "builtin:grass"}
+  - {name: rock, material: "builtin:rock", where: [{slope_deg: {above: [30, 40]}}]}
+  - {name: "&amp; snow's", material: "builtin:snow"}
+`,
+  });

@@ -4,11 +4,17 @@ import type { OptionName, ToolName } from "../../editor/report";
 import { toolEntries } from "./tools";
 
 const sizeStep = 1.2;
-const sizeOptions: Partial<Record<ToolName, OptionName>> = { road: "roadWidth" };
+const turnDegrees = 15;
+const sizeOptions: Partial<Record<ToolName, OptionName>> = { road: "roadWidth", prop: "scale" };
 
 function resize(editor: Editor, factor: number): void {
   const name = sizeOptions[editor.report.tool] ?? "radius";
   editor.setOption(name, editor.option(name) * factor);
+  editor.command("apply");
+}
+
+function turn(editor: Editor, degrees: number): void {
+  editor.setOption("yaw", (editor.option("yaw") + degrees + 360) % 360);
   editor.command("apply");
 }
 
@@ -25,6 +31,10 @@ function actionOf(editor: Editor, event: KeyboardEvent): (() => void) | undefine
   const actions: Record<string, (() => void) | undefined> = {
     BracketLeft: () => resize(editor, 1 / sizeStep),
     BracketRight: () => resize(editor, sizeStep),
+    KeyR:
+      editor.report.tool === "prop"
+        ? () => turn(editor, event.shiftKey ? -turnDegrees : turnDegrees)
+        : undefined,
     Escape: () => (hasChoice ? editor.command("finish") : editor.chooseTool("look")),
     Enter: hasChoice ? () => editor.command("finish") : undefined,
     Delete: () => editor.command("remove"),

@@ -18,6 +18,8 @@ const plain = (show: Scale["show"]): Scale => ({ to: Number, from: Number, show 
 export const scales = {
   length: lengths((metres) => `${twoDigits(metres)} m`),
   radius: lengths((metres) => `${twoDigits(2 * metres)} m`),
+  angle: plain((degrees) => `${Math.round(degrees)}°`),
+  factor: lengths((factor) => `${twoDigits(factor)}×`),
   share: plain((share) => `${Math.round(100 * share)}%`),
 };
 
@@ -72,7 +74,7 @@ export function choice(
 }
 
 /** A small picture that fills in once `load` has it. */
-export function swatch(editor: Editor, load: () => Uint8Array | undefined): HTMLCanvasElement {
+function swatch(editor: Editor, load: () => Uint8Array | undefined): HTMLCanvasElement {
   const canvas = element("canvas", { width: swatchSide, height: swatchSide });
   const fill = () => {
     // Nothing is fetched for a tool that has not been opened.
@@ -85,7 +87,7 @@ export function swatch(editor: Editor, load: () => Uint8Array | undefined): HTML
   return canvas;
 }
 
-export const caption = (text: string) => element("span", {}, text);
+const caption = (text: string) => element("span", {}, text);
 
 export function layerSwatches(editor: Editor, name: OptionName, noLayer: string): HTMLElement {
   const grid = element("div", { className: "swatches" });
@@ -103,4 +105,28 @@ export function layerSwatches(editor: Editor, name: OptionName, noLayer: string)
       ),
   );
   return grid;
+}
+
+export function modelSwatches(editor: Editor): HTMLElement {
+  const grid = element("div", { className: "swatches" });
+  const none = element("p", {}, "This world has no models. Bake it with plants to place them.");
+  followPart(
+    editor,
+    ({ models, portraits }) => ({ models, portraits }),
+    ({ models, portraits }) => {
+      const choices = models.map((model, index) => {
+        const picture = element("img", { src: `world/${portraits}`, alt: "", draggable: false });
+        picture.style.objectPosition = `${(100 * index) / Math.max(models.length - 1, 1)}% 0`;
+        const control = choice(editor, "model", index, model, picture, caption(model.replaceAll("_", " ")));
+        control.onclick = () => {
+          editor.command("finish");
+          editor.setOption("model", index);
+        };
+        return control;
+      });
+      grid.replaceChildren(...choices);
+      none.hidden = models.length > 0;
+    },
+  );
+  return element("div", {}, none, grid);
 }

@@ -2,7 +2,7 @@
 import type { Editor } from "../../editor/editor";
 import type { Report, ToolName } from "../../editor/report";
 import { element } from "../panel";
-import { choice, heightField, layerSwatches, scales, slider } from "./options";
+import { choice, heightField, layerSwatches, modelSwatches, scales, slider } from "./options";
 import { tools } from "./tools";
 import { button, follow } from "./widgets";
 
@@ -39,6 +39,21 @@ function chosenRoadOptions(editor: Editor): Node[] {
   ];
 }
 
+function chosenPropOptions(editor: Editor): Node[] {
+  const toggle = () => editor.command(editor.report.isLocked ? "unlock" : "lock");
+  const lock = button("A locked prop stays as it is, until you or an admin unlock it", toggle);
+  follow(editor, ({ isLocked }) => {
+    lock.textContent = isLocked ? "Unlock" : "Lock";
+  });
+  return [
+    row(
+      button("Let go of this prop (Enter)", () => editor.command("finish"), "Done"),
+      lock,
+      button("Remove this prop (Delete)", () => editor.command("remove"), "Remove"),
+    ),
+  ];
+}
+
 export function toolCard(editor: Editor): HTMLElement {
   const title = element("h2");
   const help = element("p");
@@ -50,6 +65,7 @@ export function toolCard(editor: Editor): HTMLElement {
     });
   };
 
+  const hasChoice = (report: Report) => report.hasChoice === true;
   const brushes: ToolName[] = ["raise", "lower", "smooth", "flatten", "paint", "plant", "clear"];
   addFor(
     [...brushes, "dig", "fill"],
@@ -59,7 +75,13 @@ export function toolCard(editor: Editor): HTMLElement {
   addFor(["flatten"], flattenOptions(editor));
   addFor(["paint"], [layerSwatches(editor, "layer", "Automatic")]);
   addFor(["road"], roadOptions(editor));
-  addFor(["road"], chosenRoadOptions(editor), (report) => report.hasChoice === true);
+  addFor(["road"], chosenRoadOptions(editor), hasChoice);
+  addFor(
+    ["prop"],
+    [slider(editor, "Turn", "yaw", scales.angle), slider(editor, "Scale", "scale", scales.factor)],
+  );
+  addFor(["prop"], chosenPropOptions(editor), hasChoice);
+  addFor(["prop"], [modelSwatches(editor)]);
 
   follow(editor, ({ tool }) => {
     card.hidden = tool === "look";

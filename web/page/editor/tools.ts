@@ -81,6 +81,12 @@ export const tools: Record<ToolName, ToolLook> = {
     help: "Click to lay points, and drag any to reshape the road. Right-click one to remove it.",
     startsGroup: true,
   },
+  prop: {
+    label: "Props",
+    key: "KeyP",
+    icon: "M12 3l8 4.5v9L12 21l-8-4.5v-9ZM4 7.5l8 4.5 8-4.5M12 12v9",
+    help: "Click to place one, drag to move it, right-click to remove it. R turns it.",
+  },
 };
 
 export const toolEntries = Object.entries(tools) as [ToolName, ToolLook][];
