@@ -20,6 +20,7 @@ STEADY_SECONDS = 5 * FLAT_OUT_SECONDS  # long enough for both to store their chu
 RECIPE = """
 heightmap: {file: ground.r32, cell_size_m: 30}
 resolution: 64
+plants: none
 surface: {texture_size: 32}
 layers: [{name: grass}]
 """

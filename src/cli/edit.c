@@ -181,6 +181,7 @@ static void run_script(editor *editor) {
             service(editor, is_waiting);
         }
     }
+    line_reader_close(&editor->lines);
     wait_until_pending(editor, 0);
     if (mistake[0]) {
         job_fail(&editor->job, KNOLL_ERROR_INPUT, "%s:%" PRIu64 ": %s", editor->lines.name,

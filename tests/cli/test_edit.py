@@ -68,13 +68,12 @@ def test_edits_are_acknowledged_by_line_and_queries_answered_in_order(server):
 
 def test_a_script_as_editors_save_it(server, tmp_path):
     script = tmp_path / "script.txt"
-    for ending in ("\r\n", "\r"):
-        script.write_text(
-            f"raise\t0 0 4 1{ending}{ending}lower 0 0 4 1{ending}height 0 0", "utf-8-sig", newline=""
-        )
-        assert server.edit("", script) == ["ok 1", "ok 3", "100.000"]
-    script.write_text("raise 0 0 4 1\n", "utf-16")
-    assert "UTF-16" in server.edit("", script, fails=True)
+    lines = ["raise\t0 0 4 1", "# " + "山" * 900, *["# é"] * 9000, "lower 0 0 4 1", "height 0 0"]
+    for ending, encoding in (("\r\n", "utf-8-sig"), ("\r", "utf-8"), ("\r\n", "utf-16")):
+        script.write_text(ending.join(lines), encoding, newline="")
+        assert server.edit("", script) == ["ok 1", "ok 9003", "100.000"]
+    script.write_bytes(b"raise\0 0 0 4 1\n")
+    assert "is not text" in server.edit("", script, fails=True)
 
 
 def test_a_mistake_stops_the_script_at_its_line(server):
