@@ -12,7 +12,6 @@ RECIPE = """
 heightmap: {file: ground.r32, cell_size_m: 8}
 plants: none
 resolution: 64
-plants: none
 surface: {texture_size: 32}
 layers:
 """
