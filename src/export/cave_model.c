@@ -8,7 +8,8 @@
 // Plain ground around a mouth lies this far under the engine's own, so that the two do not flicker.
 #define SINK_M 0.02f
 
-enum { AXES = 3 };
+// A surface this near the heightfield keeps its layer. The rest is rock.
+enum { STILL_GROUND_MM = 200, AXES = 3 };
 
 typedef struct cave_builder {
     const export_work *work;
@@ -44,7 +45,7 @@ static int choose_layer(const cave_builder *builder, const cave_vertex *corners[
     int64_t x_mm = 0;
     int64_t z_mm = 0;
     for (int i = 0; i < 3; i++) {
-        if (corners[i]->above_ground_mm != 0) {
+        if (abs(corners[i]->above_ground_mm) > STILL_GROUND_MM) {
             return builder->rock_layer;
         }
         x_mm += corners[i]->at.x;

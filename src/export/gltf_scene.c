@@ -16,7 +16,7 @@
 #define TOLERANCE 0.1
 
 // What a browser draws with no levels of detail of its own.
-enum { USUAL_MOST_PLANTS = 50000, PLANT_TRIANGLES = 20000000, TEXELS_A_SIDE = 8192, TEXELS_A_CELL = 4 };
+enum { USUAL_MOST_PLANTS = 50000, PLANT_TRIANGLES = 20000000, TEXELS_A_SIDE = 8192, TEXELS_A_CELL = 8 };
 
 enum { USUAL_CELLS = 256 };
 static const int legal_cells[] = {16, 32, 64, 128, USUAL_CELLS, 512, 1024, 0};

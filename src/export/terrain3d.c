@@ -152,6 +152,12 @@ static void describe_layers(const export_work *work) {
     }
 }
 
+// Godot would import the lists of places as translations.
+static bool hide_lists(const export_work *work) {
+    return staging_write(work->output, "plants/.gdignore", "\n", 1) &&
+           staging_write(work->output, "props/.gdignore", "\n", 1);
+}
+
 bool export_terrain3d(const export_work *work) {
     vertex_layout layout;
     if (!lay_out(work, &layout)) {
@@ -175,6 +181,6 @@ bool export_terrain3d(const export_work *work) {
     }
     describe_layers(work);
     return written && layer_maps_write(work, packings, COUNT_OF(packings)) &&
-           scenery_write(work, layout.grid) &&
+           scenery_write(work, layout.grid) && hide_lists(work) &&
            staging_write(work->output, SCRIPT_FILE, script, sizeof script);
 }
