@@ -71,8 +71,9 @@ static float entry_into_box(const plant_instance *instance, world_point origin, 
     float entry = -INFINITY;
     float exit = INFINITY;
     for (int axis = 0; axis < 3; axis++) {
-        float low = (model->low_m[axis] * instance->scale - from.raw[axis]) / along.raw[axis];
-        float high = low + model->size_m[axis] * instance->scale / along.raw[axis];
+        float to_low_m = model->low_m[axis] * instance->scale - from.raw[axis];
+        float low = to_low_m / along.raw[axis];
+        float high = (to_low_m + model->size_m[axis] * instance->scale) / along.raw[axis];
         entry = fmaxf(entry, fminf(low, high));
         exit = fminf(exit, fmaxf(low, high));
     }

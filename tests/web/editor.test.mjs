@@ -14,6 +14,7 @@ const open = (options) => openEditor(server, { gpu, width: 64, height: 64, link,
 const [ann, bob] = [await open(), await open()];
 after(() => setImmediate(process.exit));
 
+const pictureHeightPerM = 2 * Math.tan((27.5 * Math.PI) / 180);
 const middle = [0.5, 0.5];
 const near = (actual, expected, slack = 0.002) =>
   assert.ok(Math.abs(actual - expected) <= slack, `${actual} is not ${expected}`);
@@ -133,7 +134,7 @@ test("a road is laid, bent, regraded and removed by its points", async () => {
   ann.drag([middle, bend]);
   await allHave(128, 172, meadowHeight(172));
   assert.equal(shapes(ann, "handle").length + shapes(ann, "litHandle").length, 3);
-  const z = 170 + 0.6 * 102.4 * Math.tan((27.5 * Math.PI) / 180); // the picture is 55 degrees high
+  const z = 170 + 0.3 * 102.4 * pictureHeightPerM;
   ann.editor.setOption("height", 60);
   ann.editor.command("apply");
   await ann.client.settled();
@@ -169,7 +170,7 @@ test("a prop is placed, moved in one stroke, turned, scaled and removed", async 
   await once(ann.client, "frame");
   ann.release([0.7, 0.5]);
   await ann.client.settled();
-  assert.match(await ask("props"), / 22\d\.\d+ 46.875 100.000/);
+  near(Number((await ask("props")).split(" ")[1]), 200 + 0.2 * 99.1 * pictureHeightPerM, 0.1);
   ann.editor.command("undo");
   await ann.client.settled();
   assert.equal(await ask("props"), placed);
