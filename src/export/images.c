@@ -1,6 +1,7 @@
 // Plain files for any engine or tool: a GeoTIFF, PNGs, and textures in KTX2 or DDS.
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "export/edited_masks.h"
 #include "export/scenery.h"
 #include "export/splatmaps.h"
 #include "formats/geotiff.h"
@@ -125,11 +126,15 @@ static bool write_weights(image_writer *writer) {
     return written;
 }
 
+static image mask_picture(const image_writer *writer, int map) {
+    return (image){writer->texels.width, writer->texels.height, PACKED_MASKS, IMAGE_U8,
+                   writer->masks[map].data};
+}
+
 static bool take_masks(void *user, const ground_patch *patch) {
     const image_writer *writer = user;
     for (int mask = 0; mask < PATCH_MASKS; mask++) {
-        image picture = {writer->texels.width, writer->texels.height, PACKED_MASKS, IMAGE_U8,
-                         writer->masks[mask / PACKED_MASKS].data};
+        image picture = mask_picture(writer, mask / PACKED_MASKS);
         patch_copy_bytes(patch, patch->masks + mask * patch->plane, writer->texels, &picture,
                          mask % PACKED_MASKS);
     }
@@ -156,13 +161,15 @@ static bool write_masks(image_writer *writer) {
                                      texture_full_levels(area.width, area.height)};
         texture_allocate(work->job, &writer->masks[i]);
     }
-    bool written =
-        job_stage(work->job, "masks",
-                  walk_steps((double)area.width * area.height) + 2 * texture_encode_steps(writer->masks)) &&
-        source_walk(work->source,
-                    &(ground_walk){writer->texel_grid, area, GROUND_MASKS, 0, take_masks, writer}) &&
-        write_mask(work, &writer->masks[0], TILES_MASKS) &&
-        write_mask(work, &writer->masks[1], TILES_OCCLUSION);
+    image pictures[] = {mask_picture(writer, 0), mask_picture(writer, 1)};
+    grid_size cells = {writer->samples.width - 1, writer->samples.height - 1};
+    bool written = job_stage(work->job, "masks", walk_steps((double)area.width * area.height)) &&
+                   source_walk(work->source, &(ground_walk){writer->texel_grid, area, GROUND_MASKS, 0,
+                                                            take_masks, writer}) &&
+                   edited_masks_apply(work->source, cells, &pictures[0], &pictures[1]) &&
+                   job_stage(work->job, "masks", 2 * texture_encode_steps(writer->masks)) &&
+                   write_mask(work, &writer->masks[0], TILES_MASKS) &&
+                   write_mask(work, &writer->masks[1], TILES_OCCLUSION);
     texture_free(&writer->masks[0]);
     texture_free(&writer->masks[1]);
     return written;

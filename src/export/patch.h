@@ -22,6 +22,7 @@ typedef enum ground_part {
     GROUND_HOLES = 2,
     GROUND_WEIGHTS = 4,
     GROUND_MASKS = 8,
+    GROUND_AS_BAKED = 16, // not a part: leaves out sculpting and paint
     GROUND_SURFACE = GROUND_HEIGHTS | GROUND_HOLES | GROUND_WEIGHTS,
 } ground_part;
 

@@ -51,13 +51,13 @@ static double spacing_for_edits(const export_source *source) {
     return fmax(cell_m, finest_m);
 }
 
-static void choose_spacing(export_source *source, double asked_m, bool is_edited) {
+static void choose_spacing(export_source *source, double asked_m) {
     const manifest *manifest = &source->world.manifest;
     if (asked_m > 0) {
         source->spacing_x_m = source->spacing_z_m = source->texel_x_m = source->texel_z_m = asked_m;
         return;
     }
-    double edits_m = is_edited ? spacing_for_edits(source) : INFINITY;
+    double edits_m = source->is_edited || source->caves.has_caves ? spacing_for_edits(source) : INFINITY;
     source->spacing_x_m = fmin(manifest->cell_x_m, edits_m);
     source->spacing_z_m = fmin(manifest->cell_z_m, edits_m);
     source->texel_x_m = fmin(manifest_extent_x_m(manifest) / manifest->texels.width, edits_m);
@@ -77,8 +77,8 @@ bool source_open(job *job, const knoll_export_desc *desc, export_source *source)
     if (!cave_holes_find(&source->edits, nodes, &source->caves)) {
         return false;
     }
-    choose_spacing(source, desc->spacing_m,
-                   source->caves.has_caves || edited_ground_touches(&source->edits, nodes));
+    source->is_edited = edited_ground_touches(&source->edits, nodes);
+    choose_spacing(source, desc->spacing_m);
     if (source->caves.has_caves &&
         fmax(source->spacing_x_m, source->spacing_z_m) > WIDEST_SPACING_FOR_CAVES_M) {
         job_note(
@@ -122,7 +122,8 @@ static bool walk_patch(void *context, int index, int worker) {
     ON_EXIT(patch_free) ground_patch whole = {0};
     if (!patch_create(source->job, walk->grid, rect_grown(area, walk->apron), walk->parts,
                       source_layer_count(source), &whole) ||
-        !baked_ground_fill(&walker->baked, &whole) || !edited_ground_apply(&source->edits, worker, &whole)) {
+        !baked_ground_fill(&walker->baked, &whole) ||
+        !(walk->parts & GROUND_AS_BAKED || edited_ground_apply(&source->edits, worker, &whole))) {
         return false;
     }
     if (whole.holes) {

@@ -10,6 +10,7 @@ typedef struct export_source {
     baked_world world;
     edited_ground edits;
     cave_holes caves;
+    bool is_edited; // the region is sculpted or painted
 
     knoll_region region;
     double extent_x_m, extent_z_m; // of the region

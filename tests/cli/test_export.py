@@ -321,6 +321,15 @@ def test_the_cave_mesh_makes_good_all_ground_that_its_holes_take(export, edited,
     assert heights_under(caves, 56.1, 80.1)[-2:] == pytest.approx([34.6, 26], abs=1)
 
 
+def test_masks_show_the_banks_of_the_path(export, edited):
+    folder = export(edited, "images", *REGION, "--max-plants", "0", "--container", "dds")
+    (tile,) = READERS["images"](folder)
+    rise = np.abs(np.gradient(tile.heights[:, 60]))
+    slope_deg = picture(folder / "masks.dds")[:, 60, 0] * 90 / 255
+    assert slope_deg.max() == pytest.approx(np.degrees(np.arctan(rise.max())), abs=3)
+    assert abs(slope_deg.argmax() - 50) < 4 and slope_deg[:40].max() < 1
+
+
 def test_props_and_plants_stand_on_the_ground_in_the_exports_frame(knoll, export, edited):
     folder = export(edited, "unity", *REGION, "--max-plants", "300")
     models = description(folder)["models"]
