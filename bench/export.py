@@ -1,6 +1,9 @@
 """Exporting Sierra at 8.2 m as whole processes, beside GDAL resampling only its heights and weights."""
 
+import os
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -11,12 +14,15 @@ SPACING_M = 8.2
 
 
 def resample_with_gdal(images, out):
-    translate = "gdal_translate", "-outsize", SIDE, SIDE, "-co", "ZLEVEL=1"
+    """A process a file, on every core."""
+    translate = report.peer("gdal_translate"), "-outsize", SIDE, SIDE, "-co", "ZLEVEL=1"
     as_steps = "-r", "cubic", "-ot", "UInt16", "-scale", 0, 4000, 0, 65535
-    return report.seconds(*translate, *as_steps, images / "height.tif", out / "height.png") + sum(
-        report.seconds(*translate, "-r", "bilinear", file, out / file.name)
-        for file in (images / "weights").iterdir()
-    )
+    jobs = [(*as_steps, images / "height.tif", out / "height.png")]
+    jobs += [("-r", "bilinear", file, out / file.name) for file in (images / "weights").iterdir()]
+    start = time.perf_counter()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda words: report.seconds(*translate, *words), jobs))
+    return time.perf_counter() - start
 
 
 def main():

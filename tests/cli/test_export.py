@@ -363,3 +363,20 @@ def test_gltf_holds_the_path_the_cave_and_the_same_plants(export, edited):
     ]
     count = sum(len(scene.array(each["attributes"]["TRANSLATION"])) for each in instances)
     assert count == numbers(export(edited, "unity", *REGION, "--max-plants", "300"), "# plants")
+
+
+@pytest.mark.parametrize("target", [*READERS, "gltf"])
+def test_the_least_of_worlds_regions_and_grids(knoll, export, world, tmp_path, target):
+    speck = bake(knoll, tmp_path, [MEADOW_LAYER], np.full((2, 2), -3.0), 0.1)
+    for key in (
+        (speck, target),
+        (world, target, "--region", "247.99,100,300,100.5"),
+        (world, target, "--spacing", "1e5"),
+    ):
+        folder = export(*key)
+        heights = (
+            Gltf(folder / "terrain.gltf").triangles("c.*")[..., 1]
+            if target == "gltf"
+            else READERS[target](folder)[0].heights
+        )
+        assert np.isfinite(heights).all() and (key[0] != speck or np.abs(heights + 3).max() < 1e-4)
