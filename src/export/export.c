@@ -70,6 +70,15 @@ static void note_lines(job *job, const char *text) {
     }
 }
 
+// A site is the world as it is stored. Every other target samples it, and shows what it kept.
+static bool write_target(const export_work *work, export_source *source, int target) {
+    if (target_writers[target] == export_web) {
+        return export_web(work);
+    }
+    return source_fit(source, work->desc->spacing_m) && export_preview_begin(source, work->preview) &&
+           target_writers[target](work) && export_preview_write(work->preview, work->output);
+}
+
 static bool run_export(job *job, const knoll_export_desc *desc) {
     int target = text_find(desc->target, target_names);
     ON_EXIT(source_close) export_source source = {0};
@@ -80,14 +89,14 @@ static bool run_export(job *job, const knoll_export_desc *desc) {
     const manifest *manifest = &source.world.manifest;
     if (!source_open(job, desc, &source) ||
         !record_open(job, desc->output, target_names[target], manifest, &record) ||
-        !staging_open(job, &output, desc->output) || !export_preview_begin(&source, &preview)) {
+        !staging_open(job, &output, desc->output)) {
         return false;
     }
     json_auto_t *description = world_describe(&source.world);
     export_work work = {job,   desc,    target_names[target], &source, &record, &output, description,
                         &text, &preview};
     introduce(&work);
-    if (!target_writers[target](&work) || !export_preview_write(&preview, &output) || !write_papers(&work) ||
+    if (!write_target(&work, &source, target) || !write_papers(&work) ||
         !record_commit(&record, manifest, &output)) {
         return false;
     }

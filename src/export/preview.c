@@ -75,7 +75,6 @@ void export_preview_take(export_preview *preview, const ground_patch *patch) {
                        (grid_x_m(own, x) - grid.west_m) / grid.step_x_m - area.x, row);
         }
     }
-    preview->has_ground = true;
 }
 
 typedef struct lighter {
@@ -129,9 +128,6 @@ static void extend_heights(const ground_patch *pixels) {
 }
 
 bool export_preview_write(export_preview *preview, staging *output) {
-    if (!preview->has_ground) {
-        return true;
-    }
     job *job = preview->source->job;
     const baked_world *world = &preview->source->world;
     const ground_patch *pixels = &preview->pixels;

@@ -8,7 +8,7 @@
 typedef struct export_preview {
     const export_source *source;
     ground_patch padded, pixels; // the second is a view of the first
-    atomic_bool has_ground;
+
 } export_preview;
 
 // Free it even after a failure.
@@ -18,5 +18,4 @@ void export_preview_free(export_preview *preview);
 // Takes the parts that the patch has. It needs an apron of one. Safe on any thread.
 void export_preview_take(export_preview *preview, const ground_patch *patch);
 
-// Writes nothing if no ground was shown.
 bool export_preview_write(export_preview *preview, staging *output);

@@ -21,15 +21,17 @@ static bool write_caves(const export_work *work, point_grid hole_grid) {
 }
 
 typedef struct model_files {
-    path model, plants, props; // a list's is empty if it has no places
+    path stem, model, plants, props; // a list's is empty if it has no places
 } model_files;
 
 static model_files name_files(const placements *found, int model) {
-    path stem = path_format("%s", found->stock.library.models[model].name);
+    const char *name = found->stock.library.models[model].name;
+    json_auto_t *if_utf8 = json_string(name);
+    path stem = if_utf8 ? path_format("%s", name) : path_format("model %d", model);
     for (char *unfit = stem.text; (unfit = strpbrk(unfit, "/\\:*?\"<>|"));) {
         *unfit = '_';
     }
-    return (model_files){path_format("models/%s.glb", stem.text),
+    return (model_files){stem, path_format("models/%s.glb", stem.text),
                          found->plants[model].count ? path_format("plants/%s.csv", stem.text) : (path){""},
                          found->props[model].count ? path_format("props/%s.csv", stem.text) : (path){""}};
 }
@@ -79,10 +81,10 @@ static void describe_models(const export_work *work, const placements *found) {
     for (int model = 0; model < library->header->model_count; model++) {
         if (is_placed(found, model)) {
             model_files names = name_files(found, model);
-            json_array_append_new(
-                models, json_pack("{s:s, s:s, s:s, s:s, s:s}", "name", library->models[model].name, "kind",
-                                  plant_kind_names[library->models[model].kind], "file", names.model.text,
-                                  "plants", names.plants.text, "props", names.props.text));
+            json_array_append_new(models, json_pack("{s:s, s:s, s:s, s:s, s:s}", "name", names.stem.text,
+                                                    "kind", plant_kind_names[library->models[model].kind],
+                                                    "file", names.model.text, "plants", names.plants.text,
+                                                    "props", names.props.text));
         }
     }
     json_object_set_new(work->description, "models", models);

@@ -66,10 +66,12 @@ static void choose_spacing(export_source *source, double asked_m) {
 
 bool source_open(job *job, const knoll_export_desc *desc, export_source *source) {
     source->job = job;
-    if (!world_open(job, desc->world, &source->world) || !choose_region(source, desc) ||
-        !edited_ground_open(job, desc->world, &source->world, &source->edits)) {
-        return false;
-    }
+    return world_open(job, desc->world, &source->world) && choose_region(source, desc) &&
+           edited_ground_open(job, desc->world, &source->world, &source->edits);
+}
+
+bool source_fit(export_source *source, double asked_spacing_m) {
+    job *job = source->job;
     knoll_region region = source->region;
     rect nodes = land_nodes_over(&source->edits.land->grid, llround(region.west_m * 1000),
                                  llround(region.north_m * 1000), llround(region.east_m * 1000),
@@ -78,7 +80,7 @@ bool source_open(job *job, const knoll_export_desc *desc, export_source *source)
         return false;
     }
     source->is_edited = edited_ground_touches(&source->edits, nodes);
-    choose_spacing(source, desc->spacing_m);
+    choose_spacing(source, asked_spacing_m);
     if (source->caves.has_caves &&
         fmax(source->spacing_x_m, source->spacing_z_m) > WIDEST_SPACING_FOR_CAVES_M) {
         job_note(

@@ -23,6 +23,9 @@ typedef struct export_source {
 bool source_open(job *job, const knoll_export_desc *desc, export_source *source);
 void source_close(export_source *source);
 
+// Finds the caves and chooses the spacing, as all that follows needs. 0 asks for no spacing.
+bool source_fit(export_source *source, double asked_spacing_m);
+
 static inline int source_layer_count(const export_source *source) {
     return source->world.manifest.rules.layer_count;
 }

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define SCRIPT_FILE "Editor/KnollImport.cs"
+#define SCRIPT_STEM "Editor/KnollImport"
 
 enum { MOST_CELLS = 4096 };
 static const int legal_cells[] = {32, 64, 128, 256, 512, 1024, 2048, MOST_CELLS, 0};
@@ -175,6 +175,21 @@ static void describe_layers(const export_work *work) {
     }
 }
 
+// An assembly of its own lets one project hold the scripts of several exports.
+static bool write_script(const export_work *work) {
+    digest key = work->source->world.manifest.base_hash;
+    DIGEST_ADD(&key, work->source->region);
+    digest_add_text(&key, work->source->world.name.text);
+    digest_text digits = digest_format(key);
+    ON_EXIT(printer_free) printer assembly = {work->job};
+    print(&assembly,
+          "{\"name\": \"Knoll.Import%.8s\", \"includePlatforms\": [\"Editor\"], \"autoReferenced\": false}\n",
+          digits.text);
+    return job_ok(work->job) &&
+           staging_write(work->output, SCRIPT_STEM ".asmdef", assembly.text.data, assembly.text.size) &&
+           staging_write(work->output, SCRIPT_STEM ".cs", script, sizeof script);
+}
+
 bool export_unity(const export_work *work) {
     unity_writer writer = {work};
     if (!tiling_fit(work, legal_cells, MOST_CELLS, &writer.tiling) ||
@@ -194,6 +209,5 @@ bool export_unity(const export_work *work) {
     }
     describe_layers(work);
     return written && layer_maps_write(work, packings, COUNT_OF(packings)) &&
-           scenery_write(work, hole_grid(&writer)) &&
-           staging_write(work->output, SCRIPT_FILE, script, sizeof script);
+           scenery_write(work, hole_grid(&writer)) && write_script(work);
 }

@@ -105,7 +105,8 @@ json_t *gltf_primitive(gltf *file, const mesh *mesh, int material, bool with_col
 }
 
 int gltf_add_mesh(gltf *file, const char *name, json_t *primitives) {
-    return append(file->root, "meshes", json_pack("{s:s, s:o}", "name", name, "primitives", primitives));
+    return append(file->root, "meshes",
+                  json_pack("{s:o*, s:o}", "name", json_string(name), "primitives", primitives));
 }
 
 static int add_texture(gltf *file, json_t *picture, int wrap) {
@@ -131,9 +132,10 @@ int gltf_link_texture(gltf *file, const char *uri) {
 
 int gltf_add_material(gltf *file, const gltf_material *material) {
     json_t *texture = material->texture < 0 ? NULL : json_pack("{s:i}", "index", material->texture);
-    json_t *item = json_pack("{s:s, s:b, s:{s:o*, s:i, s:f}}", "name", material->name, "doubleSided",
-                             material->is_two_sided, "pbrMetallicRoughness", "baseColorTexture", texture,
-                             "metallicFactor", 0, "roughnessFactor", CLAMP(material->roughness, 0.0f, 1.0f));
+    json_t *item =
+        json_pack("{s:o*, s:b, s:{s:o*, s:i, s:f}}", "name", json_string(material->name), "doubleSided",
+                  material->is_two_sided, "pbrMetallicRoughness", "baseColorTexture", texture,
+                  "metallicFactor", 0, "roughnessFactor", CLAMP(material->roughness, 0.0f, 1.0f));
     if (material->alpha_cutoff > 0) {
         json_object_update_new(
             item, json_pack("{s:s, s:f}", "alphaMode", "MASK", "alphaCutoff", material->alpha_cutoff));
@@ -142,7 +144,8 @@ int gltf_add_material(gltf *file, const gltf_material *material) {
 }
 
 json_t *gltf_add_node(gltf *file, const char *name, int mesh) {
-    int index = append(file->root, "nodes", json_pack("{s:s, s:i}", "name", name, "mesh", mesh));
+    int index =
+        append(file->root, "nodes", json_pack("{s:o*, s:i}", "name", json_string(name), "mesh", mesh));
     append(json_array_get(json_object_get(file->root, "scenes"), 0), "nodes", json_integer(index));
     return json_array_get(json_object_get(file->root, "nodes"), index);
 }

@@ -1,4 +1,5 @@
 // Builds glTF 2.0 files. After a failure the calls do nothing of use, so check the job once, at the end.
+// A name that is not UTF-8 is left out.
 #pragma once
 
 #include "base/staging.h"

@@ -1,5 +1,5 @@
 // Builds terrains from a Knoll export: right-click its terrain.json, and choose Import Knoll Terrain.
-// Importing again updates the same assets and objects. A project needs only one copy of this file.
+// Importing again updates the same assets and objects.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
