@@ -60,7 +60,7 @@ foreach(source ${benchmarks})
   target_link_libraries(${name} PRIVATE knoll_library)
   add_dependencies(benchmarks ${name})
 endforeach()
-add_dependencies(tests pack_materials)
+add_dependencies(tests pack_materials scatter_region)
 
 # The edit core as the browser has it, for the simulation.
 file(GLOB core_sources CONFIGURE_DEPENDS src/world/*.c)

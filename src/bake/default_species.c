@@ -80,13 +80,22 @@ static void print_rocks(const species_printer *species) {
     where_gentler_than(species, species->fit->rock_deg.to, species->fit->rock_deg.to + 8.0);
 }
 
+// The layers keep these off baked snow, and this off a peak that was sculpted.
+static void and_under_snow(const species_printer *species) {
+    if (species->fit->is_mountain) {
+        print_range(species, false, MASK_HEIGHT, "below", species->fit->snow_m);
+    }
+}
+
 static void print_grass(const species_printer *species) {
     where_gentler_than(species, species->fit->rock_deg.from + 3.0, species->fit->rock_deg.to + 3.0);
+    and_under_snow(species);
 }
 
 static void print_flowers(const species_printer *species) {
     where_gentler_than(species, species->fit->bare_deg.from, species->fit->bare_deg.to);
-    and_share(species, "patches", 0.5);
+    and_under_snow(species);
+    and_share(species, "patches", 0.6);
     and_noise(species, 0.0, 70.0);
 }
 
@@ -150,6 +159,9 @@ static void print_species(const species_printer *species, const default_species 
                           const model_choice *models) {
     printer *out = species->out;
     const species_defaults *usual = &defaults_of_kind[which->kind];
+    // Forests are to the scale of the land.
+    double clump_size_m = which->kind == PLANT_TREE ? tidy(CLAMP(3.5 * species->fit->broad_m, 200.0, 1500.0))
+                                                    : usual->clump_size_m;
     print(out, "    # %s\n    - name: %s\n      kind: %s\n      models: [", which->comment, which->name,
           plant_kind_names[which->kind]);
     for (int i = 0; i < models->count; i++) {
@@ -157,7 +169,7 @@ static void print_species(const species_printer *species, const default_species 
         print_quoted(out, models->at[i]->name);
     }
     print(out, "]\n      spacing_m: %g\n      clumping: %g\n      clump_size_m: %g\n      grows_on: {",
-          usual->spacing_m, usual->clumping, usual->clump_size_m);
+          usual->spacing_m, usual->clumping, clump_size_m);
     for (int role = 0, printed = 0; role < ROLE_COUNT; role++) {
         if (usual->on_role[role] > 0.0f) {
             print(out, "%s%s: %g", printed++ > 0 ? ", " : "", role_names[role], usual->on_role[role]);

@@ -10,7 +10,16 @@
 // A level is made for a model this wide on screen, and less.
 static const float level_pixels[MAX_PLANT_DETAILS - 1] = {340.0f, 160.0f, 64.0f, 28.0f, 12.0f};
 
-enum { MEASURED_SIDE = 96, MEASURED_VIEWS = 7, MOST_TRIES = 4, MOST_LEAF_TRIANGLES = 48 };
+enum { MOST_TRIES = 4, MOST_LEAF_TRIANGLES = 48 };
+
+// A few thin stems need more pictures, and finer ones, than a crown does to be measured as well.
+typedef struct measure {
+    int side, views;
+} measure;
+
+static const measure dense_measure = {72, 5};
+static const measure sparse_measure = {128, 13};
+#define SPARSE_COVERAGE 0.07f
 
 #define ERROR_PIXELS 1.0f
 #define SEAMS_SHOW_FROM_PIXELS 100.0f
@@ -39,6 +48,7 @@ typedef struct detail_work {
     const meshopt_api *meshopt;
     const plant_look *looks;
     mesh_bounds bounds;
+    measure measure;
     piece_list pieces;
     remnant *remnants; // a piece each
     bool has_leaves;
@@ -147,20 +157,21 @@ static bool assemble(const detail_work *work, float gain, mesh *level) {
     return job_ok(work->job);
 }
 
-// In pixels over several views, mostly from near the ground. 0 after failing the job.
+// The share of the pixels in several views, mostly from near the ground. 0 after failing the job.
 static float coverage_of(const detail_work *work, const mesh *mesh) {
-    ON_EXIT(raster_free) raster raster = {mesh, work->looks, work->bounds, MEASURED_SIDE};
+    ON_EXIT(raster_free) raster raster = {mesh, work->looks, work->bounds, work->measure.side};
     raster.bounds.radius_m *= 1.15f; // for what has grown
     if (!raster_allocate(work->job, &raster)) {
         return 0.0f;
     }
+    int views = work->measure.views;
     int covered = 0;
-    for (int i = 0; i < MEASURED_VIEWS; i++) {
+    for (int i = 0; i < views; i++) {
         impostor_view view =
-            raster_view_from(((float)i + 0.3f) / MEASURED_VIEWS, 0.007f * (float)(i * 2 % MEASURED_VIEWS));
+            raster_view_from(((float)i + 0.3f) / views, 0.024f * (float)(i * 2 % views) / (float)views);
         covered += raster_draw(&raster, &view);
     }
-    return (float)covered;
+    return (float)covered / (float)(views * raster.side * raster.side);
 }
 
 static bool fit_coverage(const detail_work *work, float wanted, mesh *level) {
@@ -169,7 +180,7 @@ static bool fit_coverage(const detail_work *work, float wanted, mesh *level) {
     float last_gain = 0.0f;
     float last_share = 0.0f;
     for (int try = 0; assemble(work, gain, level) && try < MOST_TRIES; try++) {
-        float share = fmaxf(coverage_of(work, level), 1.0f) / fmaxf(wanted, 1.0f);
+        float share = fmaxf(coverage_of(work, level), 1e-5f) / fmaxf(wanted, 1e-5f);
         if (fabsf(share - 1.0f) < COVERAGE_TOLERANCE || gain == last_gain) {
             break;
         }
@@ -193,13 +204,17 @@ static void put_in_gpu_order(const meshopt_api *meshopt, mesh *mesh) {
 
 bool details_make(job *job, const meshopt_api *meshopt, const mesh *whole, const plant_look *looks,
                   float impostor_pixels, detail_levels *levels) {
-    ON_EXIT(work_free) detail_work work = {job, meshopt, looks, mesh_bounds_of(whole)};
+    ON_EXIT(work_free) detail_work work = {job, meshopt, looks, mesh_bounds_of(whole), dense_measure};
     mesh_append(job, &levels->meshes[levels->count++], whole);
     if (!pieces_find(job, meshopt, whole, &work.pieces) ||
         !(work.remnants = ALLOC(job, remnant, work.pieces.count))) {
         return false;
     }
     float wanted = coverage_of(&work, whole);
+    if (wanted < SPARSE_COVERAGE) {
+        work.measure = sparse_measure;
+        wanted = coverage_of(&work, whole);
+    }
     for (int i = 0; i < COUNT_OF(level_pixels) && level_pixels[i] > impostor_pixels; i++) {
         mesh *level = &levels->meshes[levels->count];
         if (!reduce_pieces(&work, level_pixels[i]) || !assemble(&work, 1.0f, level)) {

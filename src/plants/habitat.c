@@ -233,10 +233,15 @@ static void read_stored_map(const habitat *habitat, const plant_map *map, float 
     }
 }
 
-static vf clumps_at(const plant_species *species, const rule_site *site) {
+// Woody plants gather in hollows and on slopes that face north, so that forests follow the land.
+static vf clumps_at(const plant_species *species, const rule_site *site, vf rise_z) {
     float per_metre = 1.0f / species->clump_size_m;
-    vf noise = noise_fractal(site->x_m * per_metre, site->z_m * per_metre, 3, 0.55f, species->seed);
-    return mix_f(1.0f, smoothstep_f(-0.06f, 0.2f, noise), species->clumping);
+    int octaves = species->kind == PLANT_TREE ? 5 : 3;
+    vf noise = noise_fractal(site->x_m * per_metre, site->z_m * per_metre, octaves, 0.65f, species->seed);
+    if (species->kind == PLANT_TREE || species->kind == PLANT_BUSH) {
+        noise += 0.8f * site_value(site, MASK_CAVITY) + 0.6f * clamp_f(rise_z, -0.3f, 0.3f);
+    }
+    return mix_f(1.0f, smoothstep_f(-0.04f, 0.18f, noise), species->clumping);
 }
 
 static void find_cover(habitat *habitat, int index, mask_planes masks) {
@@ -257,7 +262,7 @@ static void find_cover(habitat *habitat, int index, mask_planes masks) {
         }
         cover = has_rules ? cover : 1.0f;
         if (any_lane(cover > 0.0f)) {
-            cover *= clumps_at(&header->species[index], &site);
+            cover *= clumps_at(&header->species[index], &site, load_f32(habitat->rise_z + node));
         }
         store_f32(habitat->cover[index] + node, saturate_f(cover));
     }

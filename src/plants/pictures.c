@@ -99,7 +99,8 @@ static void resize(const texture *from, uint8_t *rgba) {
     }
 }
 
-static bool fill_from(job *job, const model_picture *source, bool keeps_alpha, uint8_t *rgba) {
+// Without a cut-off the result is opaque.
+static bool fill_from(job *job, const model_picture *source, float alpha_cutoff, uint8_t *rgba) {
     if (source->paint) {
         source->paint(rgba);
         return true;
@@ -113,11 +114,11 @@ static bool fill_from(job *job, const model_picture *source, bool keeps_alpha, u
     for (int y = 0; y < decoded.height; y++) {
         uint8_t *row = whole.data + (size_t)y * (size_t)decoded.width * 4;
         image_row_rgba8(&decoded, y, row);
-        for (int x = 0; !keeps_alpha && x < decoded.width; x++) {
+        for (int x = 0; alpha_cutoff == 0.0f && x < decoded.width; x++) {
             row[4 * x + 3] = UINT8_MAX;
         }
     }
-    if (MAX(whole.width, whole.height) >= 2 * SIDE && !texture_fill_mips(job, &whole, 0.0f)) {
+    if (MAX(whole.width, whole.height) >= 2 * SIDE && !texture_fill_mips(job, &whole, alpha_cutoff)) {
         return false;
     }
     resize(&whole, rgba);
@@ -127,7 +128,7 @@ static bool fill_from(job *job, const model_picture *source, bool keeps_alpha, u
 // An opacity map is its alpha, or if that is opaque, its grey.
 static bool apply_opacity(job *job, const model_picture *source, uint8_t *rgba) {
     ON_EXIT(texture_free) texture opacity = {0};
-    if (!plant_layer_create(job, &opacity) || !fill_from(job, source, true, opacity.data)) {
+    if (!plant_layer_create(job, &opacity) || !fill_from(job, source, 0.5f, opacity.data)) {
         return false;
     }
     int channel = 0;
@@ -172,7 +173,7 @@ bool plant_picture_make(job *job, const model_set *set, const model_material *ma
     bool may_cut = material->alpha_cutoff > 0.0f;
     if (material->picture == NO_PICTURE) {
         memset(rgba, UINT8_MAX, 4 * TEXELS);
-    } else if (!fill_from(job, &set->pictures[material->picture], may_cut, rgba)) {
+    } else if (!fill_from(job, &set->pictures[material->picture], material->alpha_cutoff, rgba)) {
         return false;
     }
     if (may_cut && material->opacity != NO_PICTURE && material->opacity != material->picture &&

@@ -164,7 +164,7 @@ static bool has_ground(const habitat *habitat, plant_kind kind, bool wades, cons
 // Most plants are of the model that rules their drift, whose edges are frayed.
 static uint32_t choose_model(const plant_species *species, const spot *spot) {
     float4 draw = draws(spot->hash, 3);
-    double drift_m = 0.7 * species->clump_size_m;
+    double drift_m = MIN(0.7 * species->clump_size_m, 20.0 * species->spacing_m);
     vu drift = hash_cell((int32_t)(spot->x_m / drift_m + 0.6 * draw.x),
                          (int32_t)(spot->z_m / drift_m + 0.6 * draw.y), species->seed);
     float pick = draw.z < 0.6f ? LANE(hash_unit(drift), 0) : draw.w;
@@ -204,6 +204,20 @@ static plant_instance plant_at(const habitat *habitat, const plant_species *spec
     return plant;
 }
 
+static bool has_headroom(const scatter_source *source, const plant_instance *plant) {
+    const float step_m = 2.0f;
+    const plant_model *model = &source->library->models[plant->model];
+    float height_m = MIN((model->low_m[1] + model->size_m[1]) * plant->scale, 60.0f);
+    for (int step = 1; source->land && (float)step * step_m < height_m; step++) {
+        point_m point = {plant->position_m[0], plant->position_m[1] + (float)step * step_m,
+                         plant->position_m[2]};
+        if (cave_is_mouth(source->land, point, 0.5 * step_m)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void try_point(scattering *work, const lattice *lattice, int column, int row) {
     const habitat *habitat = &work->habitat;
     const manifest *manifest = habitat->source->manifest;
@@ -230,7 +244,8 @@ static void try_point(scattering *work, const lattice *lattice, int column, int 
     float y_m = habitat_height_m(habitat, spot.x_m, spot.z_m);
     if (has_ground(habitat, lattice->kind, lattice->wades[chosen], &spot, y_m)) {
         const plant_species *species = &habitat->source->library->header->species[lattice->species[chosen]];
-        work->plants[work->count++] = plant_at(habitat, species, &spot, y_m, vigour);
+        work->plants[work->count] = plant_at(habitat, species, &spot, y_m, vigour);
+        work->count += has_headroom(habitat->source, &work->plants[work->count]);
     }
 }
 

@@ -44,7 +44,7 @@ const species_defaults defaults_of_kind[] = {
                      0.7f,
                      {[ROLE_GRASS] = 1.0f, [ROLE_MOSS] = 0.7f, [ROLE_DIRT] = 0.1f}},
     [PLANT_FLOWER] =
-        {1.3f, 1.0f, 16.0f, 0.3f, {0.7f, 1.25f}, 0.8f, {[ROLE_GRASS] = 1.0f, [ROLE_MOSS] = 0.3f}},
+        {1.0f, 0.97f, 16.0f, 0.3f, {0.7f, 1.25f}, 0.8f, {[ROLE_GRASS] = 1.0f, [ROLE_MOSS] = 0.3f}},
     [PLANT_REED] = {1.1f,
                     0.8f,
                     10.0f,

@@ -1,5 +1,6 @@
 """Reads a bake's plants and draws them, sharing no code with Knoll."""
 
+import functools
 import json
 import struct
 import zlib
@@ -51,6 +52,7 @@ class Library:
     def material(self, name):
         return self.materials[self.materials["name"] == name.encode()][0]
 
+    @functools.cache
     def texture(self, layer, level=0):
         sizes = [max(SIDE >> each, 4) ** 2 for each in range(level + 1)]
         start = self.texture_count * sum(sizes[:-1]) + layer * sizes[-1]
@@ -105,7 +107,7 @@ class Library:
         """Pixels, as seen from about eye height all round."""
         angles = (np.arange(views) + 0.13) / views * np.pi
         return sum(
-            np.count_nonzero(self.draw(model, level, [np.sin(a), 0.06, np.cos(a)], 160, 1.2, i)[..., 3])
+            np.count_nonzero(self.draw(model, level, [np.sin(a), 0.06, np.cos(a)], 128, 1.1, i)[..., 3])
             for i, a in enumerate(angles)
         )
 
