@@ -26,6 +26,14 @@ def peer(name):
     return _folder("KNOLL_PEERS", "the peers' programs") / name
 
 
+def has_graphics_card():
+    """Says so in the table if there is none, since a software adapter's times mean nothing."""
+    found = Path("/dev/dri").exists() or Path("/dev/nvidiactl").exists()
+    if not found:
+        print("| Skipped: this machine has no graphics card | | | | | |")
+    return found
+
+
 def seconds(*command, **options):
     """Wall time of one whole process, which must succeed."""
     start = time.perf_counter()

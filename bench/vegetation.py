@@ -24,10 +24,9 @@ def bake_level_world(folder, pack):
 
 
 def main():
-    if not any(Path(device).exists() for device in ("/dev/nvidiactl", "/dev/dri")):
-        print("\nVegetation is not timed: there is no graphics card.")
-        return
     report.heading("Vegetation")
+    if not report.has_graphics_card():
+        return
     pack = report.data() / "plants"
     with tempfile.TemporaryDirectory() as folder:
         ours = measure("knoll.mjs", bake_level_world(Path(folder), pack))

@@ -3,15 +3,13 @@
 // size and reach, and as in Knoll only the nearest grass casts any. Prints JSON.
 //
 //   node three.mjs PACK WIDTH HEIGHT [PICTURE.png]
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
-import { CSMShadowNode } from "three/addons/csm/CSMShadowNode.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import * as TSL from "three/tsl";
 import * as THREE from "three/webgpu";
-import { gpu } from "../../tests/web/support/headless.mjs";
 import { serveFolders } from "../../tests/web/support/static_server.mjs";
-import { median } from "../../tests/web/support/viewing.mjs";
+import { createStage } from "../three_stage.mjs";
 import { kinds, placements, view } from "./scene.mjs";
 
 const [pack, widthText, heightText, pictureFile] = process.argv.slice(2);
@@ -19,9 +17,6 @@ const [width, height] = [Number(widthText), Number(heightText)];
 const frames = Number(process.env.KNOLL_BENCH_FRAMES ?? 12);
 const chunkSidesM = { grass: 24, trees: 200 };
 const grassShadowsM = 13;
-
-Object.defineProperty(globalThis, "navigator", { value: { gpu, userAgent: "" } });
-Object.assign(globalThis, { self: globalThis, ProgressEvent: Event, requestAnimationFrame: () => 0 });
 
 function pngTextures(parser) {
   const loadTexture = async (index) => {
@@ -103,57 +98,20 @@ function chunked(parts) {
   );
 }
 
-function bareScene() {
-  const sun = new THREE.DirectionalLight(0xffffff, 3);
-  sun.position.set(-0.886, 0.455, 0.084);
-  sun.castShadow = true;
-  sun.shadow.mapSize.set(2048, 2048);
-  sun.shadow.camera.far = 3000;
-  const customSplitsCallback = (_count, _near, _far, splits) => splits.push(1 / 76, 1 / 18, 1 / 4.2, 1);
-  sun.shadow.shadowNode = new CSMShadowNode(sun, {
-    cascades: 4,
-    maxFar: 1000,
-    mode: "custom",
-    customSplitsCallback,
-  });
-  const ground = new THREE.Mesh(
-    new THREE.PlaneGeometry(2048, 2048).rotateX(-Math.PI / 2).translate(1024, 0, 1024),
-    new THREE.MeshLambertNodeMaterial({ color: 0x445522 }),
-  );
-  ground.receiveShadow = true;
-  return new THREE.Scene().add(sun, sun.target, ground, new THREE.AmbientLight(0xffffff, 1));
-}
-
-const canvas = { width, height, style: {}, addEventListener() {}, getContext: () => ({ configure() {} }) };
-const renderer = await new THREE.WebGPURenderer({ canvas }).init();
-const target = new THREE.RenderTarget(width, height, { colorSpace: THREE.SRGBColorSpace });
-renderer.shadowMap.enabled = true;
-renderer.setRenderTarget(target);
+const stage = await createStage(width, height);
+const ground = new THREE.Mesh(
+  new THREE.PlaneGeometry(2048, 2048).rotateX(-Math.PI / 2).translate(1024, 0, 1024),
+  new THREE.MeshLambertNodeMaterial({ color: 0x445522 }),
+);
+stage.scene.add(Object.assign(ground, { receiveShadow: true }));
 const camera = new THREE.PerspectiveCamera(view.fieldOfViewDeg, width / height, 0.1, 2000);
 camera.position.set(...view.eye);
-const scene = bareScene();
 
-/** From the first pass's start on the GPU to the last one's end, like Knoll's. */
-async function frameMs() {
-  const timer = new THREE.GPUTimer(renderer);
-  const times = [];
-  for (let frame = 0; frame < frames; frame++) {
-    // What the renderer's own loop does between frames; without it, shadows are drawn only once.
-    renderer._nodes.nodeFrame.update();
-    renderer.info.reset();
-    renderer.info.frame++;
-    timer.begin();
-    renderer.render(scene, camera);
-    times.push((await timer.end()).delta);
-  }
-  return median(times);
-}
-
-const bareMs = await frameMs();
-scene.add(...chunked(await loadParts()));
-console.log(JSON.stringify({ bareMs, fullMs: await frameMs(), ...renderer.info.render }));
-if (pictureFile) {
-  const data = await renderer.readRenderTargetPixelsAsync(target, 0, 0, width, height);
-  writeFileSync(pictureFile, PNG.sync.write({ width, height, data }));
-}
+const bare = await stage.measure(camera, frames);
+stage.scene.add(...chunked(await loadParts()));
+const full = await stage.measure(camera, frames);
+console.log(
+  JSON.stringify({ bareMs: bare.ms, fullMs: full.ms, triangles: full.triangles, drawCalls: full.drawCalls }),
+);
+if (pictureFile) await stage.savePicture(pictureFile);
 process.exit();

@@ -83,7 +83,7 @@ static float best_view_from(const coarse_map *map, vec3s sun, viewpoint *view) {
         if (score > best) {
             best = score;
             view->yaw_deg = glm_deg(bearing);
-            view->pitch_deg = glm_deg(atanf(skyline)) - 13;
+            view->pitch_deg = glm_deg(atanf(skyline)) - 11;
         }
     }
     return best;
