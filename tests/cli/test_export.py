@@ -380,3 +380,18 @@ def test_the_least_of_worlds_regions_and_grids(knoll, export, world, tmp_path, t
             else READERS[target](folder)[0].heights
         )
         assert np.isfinite(heights).all() and (key[0] != speck or np.abs(heights + 3).max() < 1e-4)
+
+
+def test_a_world_that_is_being_edited_exports_as_one_moment(knoll, tmp_path):
+    world = bake(knoll, tmp_path)
+    (tmp_path / "edits").write_text("brush 1 1\n" + "".join(f"flatten 128 80 60 {i}\n" for i in range(5000)))
+    with served(world) as url:
+        command = [os.environ["KNOLL"], "edit", url, tmp_path / "edits"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as editor:
+            while editor.stdout.readline() not in ("ok 3\n", ""):
+                pass
+            knoll("export", world, "--to", "unreal", "-o", tmp_path / "out", "--spacing", 2)
+            editor.terminate()
+    (tile,) = READERS["unreal"](tmp_path / "out")
+    plateau = tile.heights[np.hypot(tile.at[0] - 128, tile.at[1] - 80) < 50]
+    assert plateau.min() > 0.9 and np.abs(plateau - plateau[0].round()).max() < 0.05 + tile.step
