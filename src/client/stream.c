@@ -17,6 +17,7 @@
 
 // What a frame may spend on filling tiles, in about microseconds, and what each fill takes of that.
 enum { FRAME_BUDGET = 3000, GROUND_COST = 250, COVER_COST = 1000, DECODE_COST = 300, COMPOSE_COST = 60 };
+enum { EDIT_BUDGET = 8 * FRAME_BUDGET };
 
 ground_overlay overlay;
 
@@ -28,6 +29,7 @@ static struct {
 
 typedef struct progress {
     int budget;
+    bool shows_edit; // so no stale tile may wait
     int activity;
 } progress;
 
@@ -153,12 +155,13 @@ static void fill_lacking(const scene *scene, int pyramid, int (*fill)(const stru
         if (!tile_cache_lacks(cache, cache->wants[i].tile)) {
             continue;
         }
-        if (has_filled && progress->budget <= 0) {
-            return;
+        bool is_owed = progress->shows_edit && tile_cache_slot(cache, cache->wants[i].tile) >= 0;
+        if (has_filled && progress->budget <= 0 && !is_owed) {
+            continue;
         }
         int cost = fill(scene, cache->wants[i].tile);
         has_filled |= cost > 0;
-        progress->budget -= cost;
+        progress->budget -= is_owed ? 0 : cost;
         progress->activity |= cost > 0 ? ACTIVITY_CHANGED | ACTIVITY_WORKING : ACTIVITY_WAITING;
     }
 }
@@ -193,8 +196,11 @@ static int update(scene *scene, float elapsed_s UNUSED) {
     tile_cache_choose(atlas_cache(PYRAMID_GROUND));
     tile_cache_choose(atlas_cache(PYRAMID_COVER));
 
-    // An edit must show whole, and a software adapter is best served by few frames.
-    progress progress = {.budget = stream.is_edited || scene->is_software ? INT32_MAX : FRAME_BUDGET,
+    // A first edit needs new, finer cover at once, and a software adapter is best served by few frames.
+    progress progress = {.budget = scene->is_software ? INT32_MAX
+                                   : stream.is_edited ? EDIT_BUDGET
+                                                      : FRAME_BUDGET,
+                         .shows_edit = stream.is_edited,
                          .activity = load_materials(scene) | (stream.is_edited ? ACTIVITY_MOVED : 0)};
     stream.is_edited = false;
     fill_lacking(scene, PYRAMID_GROUND, fill_ground, &progress);

@@ -7,6 +7,8 @@
 #define PRESS_S 0.1f
 #define PASSING_S 0.06f
 #define LEAST_RESTING_S 0.03f
+// A wide dab is much work for every peer, so a resting brush covers no more than this many nodes a second.
+#define RESTING_NODES_PER_S 4e6f
 
 #define DAB_SPACING 0.25f     // of the radius
 #define RISE_RADII_PER_S 0.8f // at full strength
@@ -85,7 +87,9 @@ static void drag(hand *hand) {
 
 static void hold(hand *hand, float elapsed_s) {
     stroke.rested_s += elapsed_s;
-    if (stroke.is_begun && hand->has_hit && stroke.rested_s >= LEAST_RESTING_S) {
+    float side_cells = 2000 * hand->brush->radius_m / (float)room_land()->grid.cell_mm;
+    float pause_s = MAX(LEAST_RESTING_S, side_cells * side_cells / RESTING_NODES_PER_S);
+    if (stroke.is_begun && hand->has_hit && stroke.rested_s >= pause_s) {
         dab_at(hand, hand->hit, stroke.rested_s);
     }
 }

@@ -106,6 +106,32 @@ void edited_ground_begin(const manifest *world, const land *land, const layer_na
     overlay = (ground_overlay){.heights = add_heights, .repaints = has_edits, .weights = lay_weights};
 }
 
+static void fetch_around(tile_set set, int level, world_point centre, double radius_m) {
+    enum { PATCH_REACH_TEXELS = 48 };
+    const manifest *world = ground.source.manifest;
+    grid_size size = level_size(world, set, 0);
+    double per_x_m = ldexp(size.width / manifest_extent_x_m(world), -level);
+    double per_z_m = ldexp(size.height / manifest_extent_z_m(world), -level);
+    rect texels =
+        area_between((int)((centre.x - radius_m) * per_x_m), (int)((centre.z - radius_m) * per_z_m),
+                     (int)((centre.x + radius_m) * per_x_m), (int)((centre.z + radius_m) * per_z_m));
+    grid_size all = level_tiles(world, set, level);
+    rect tiles = area_overlap(area_in_squares(rect_grown(texels, PATCH_REACH_TEXELS), TILE_SIDE),
+                              (rect){0, 0, all.width, all.height});
+    for (rect tile = {0}; area_next_piece(tiles, 1, &tile);) {
+        bake_tile((tile_id){set, level, tile.x, tile.y});
+    }
+}
+
+void edited_ground_prepare(world_point centre, double radius_m) {
+    static const tile_set sets[] = {TILES_HEIGHTS, TILES_MASKS, TILES_WEIGHTS, TILES_OCCLUSION};
+    for (int i = 0; i < COUNT_OF(sets); i++) {
+        for (int level = 0; level < tile_levels(ground.source.manifest, sets[i]); level++) {
+            fetch_around(sets[i], level, centre, radius_m);
+        }
+    }
+}
+
 // ---- Changes
 
 // Either may be NULL. `fine` is a chunk's words, and `coarse` has one for each block.

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "client/heights.h"
+#include "editor/edited_ground.h"
 #include "editor/exports.h"
 #include "editor/json.h"
 #include "formats/plant_library.h"
@@ -244,6 +245,9 @@ static int update(scene *scene, float elapsed_s) {
     }
     if (held.is_down) {
         USE(hold, elapsed_s);
+    }
+    if (held.has_hit) {
+        edited_ground_prepare(held.hit, held.brush->radius_m);
     }
     USE(hover);
     return held.is_down ? ACTIVITY_WORKING : 0;

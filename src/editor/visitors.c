@@ -83,9 +83,10 @@ static int update(scene *scene, float elapsed_s) {
 
 const client_part part_visitors = {.update = update};
 
-// A person has one colour, in all their tabs and on every screen.
+// A person has one colour, in all their tabs and on every screen. It is not grass's, nor our own amber.
 static int hue_of(const visitor *visitor) {
-    return (int)(visitor->person % 360);
+    enum { TEAL_DEG = 170, ON_TO_RED_DEG = 220 };
+    return TEAL_DEG + (int)(visitor->person % ON_TO_RED_DEG);
 }
 
 static bool is_hidden(const scene *scene, world_point point) {

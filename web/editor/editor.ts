@@ -41,7 +41,7 @@ interface Question {
   reject(error: Error): void;
 }
 
-/** Emits "report" when `report` has changed. */
+/** Emits "report" when `report` has changed, and "dropped" when a socket has closed or failed. */
 export class Editor extends EventTarget {
   report: Report;
   private readonly exports: EditorExports;
@@ -183,6 +183,7 @@ export class Editor extends EventTarget {
     this.client.wake();
     this.catchUp();
     for (const { reject } of this.questions.splice(0)) reject(new Error("the connection was lost"));
+    this.dispatchEvent(new Event("dropped"));
     // Chance spreads out the crowd that a restart sends back.
     const waitMs = Math.min(250 * 2 ** this.failures++, longestRetryMs) * (0.5 + Math.random() / 2);
     if (this.report.connection !== "ended") setTimeout(() => this.connect(), waitMs);

@@ -4,6 +4,7 @@ import { Editor } from "../../editor/editor";
 import { element } from "../panel";
 import { addHistoryPanel } from "./history";
 import { listenToShortcuts } from "./keys";
+import { addLinksPanel } from "./links";
 import { addPeoplePanel } from "./people";
 import { sketchCanvas } from "./sketch";
 import { statusBar } from "./status";
@@ -22,6 +23,7 @@ export function addEditor(client: Client): void {
   });
 
   addPeoplePanel(editor);
+  addLinksPanel(editor);
   addHistoryPanel(editor);
   if (!document.body.classList.contains("bare")) {
     const parts = [sketchCanvas, toolbar, toolCard, toolHint, statusBar].map((part) => part(editor));

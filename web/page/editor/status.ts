@@ -32,14 +32,28 @@ function warningOf({ connection, role, unsaved, trouble, forgotten }: Report): s
     : "";
 }
 
+/** A socket does not say why it failed, so a link that was revoked would look like a server that is down. */
+async function whyRefused(): Promise<string> {
+  const response = await fetch("world/world.json", { cache: "no-store" }).catch(() => undefined);
+  return response?.status === 403 ? `${await response.text()} Until then nothing is saved.` : "";
+}
+
 function messages(editor: Editor): HTMLElement[] {
   const warning = element("p", { className: "glass message", role: "alert" });
   const notice = element("p", { className: "glass message", role: "status", hidden: true });
   let timer: ReturnType<typeof setTimeout> | undefined;
-  follow(editor, (report) => {
-    const text = warningOf(report);
+  let refusal = "";
+  const warn = () => {
+    const text = (editor.report.connection !== "online" && refusal) || warningOf(editor.report);
     if (warning.textContent !== text) warning.textContent = text;
     warning.hidden = !text;
+  };
+  editor.addEventListener("dropped", async () => {
+    refusal = await whyRefused();
+    warn();
+  });
+  follow(editor, (report) => {
+    warn();
     for (const news of report.news.filter(({ kind }) => kind === "notice")) {
       Object.assign(notice, { textContent: asSentence(news.text), hidden: false });
       clearTimeout(timer);

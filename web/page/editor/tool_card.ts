@@ -4,9 +4,7 @@ import type { Report, ToolName } from "../../editor/report";
 import { element } from "../panel";
 import { choice, heightField, layerSwatches, modelSwatches, scales, slider } from "./options";
 import { tools } from "./tools";
-import { button, follow } from "./widgets";
-
-const row = (...contents: Node[]) => element("div", { className: "row" }, ...contents);
+import { button, follow, row } from "./widgets";
 
 function flattenOptions(editor: Editor): Node[] {
   return [

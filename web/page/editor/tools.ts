@@ -85,7 +85,7 @@ export const tools: Record<ToolName, ToolLook> = {
     label: "Props",
     key: "KeyP",
     icon: "M12 3l8 4.5v9L12 21l-8-4.5v-9ZM4 7.5l8 4.5 8-4.5M12 12v9",
-    help: "Click to place one, drag to move it, right-click to remove it. R turns it.",
+    help: "Click to place, drag to move, right-click to remove. R turns.",
   },
 };
 

@@ -40,6 +40,8 @@ export function button(
   return element("button", { type: "button", title, onclick }, ...contents);
 }
 
+export const row = (...contents: Node[]) => element("div", { className: "row" }, ...contents);
+
 export const colourOfHue = (hue: number, alpha = 1) =>
   hue < 0 ? `rgb(255 214 138 / ${alpha})` : `oklch(80% 0.15 ${hue} / ${alpha})`;
 
