@@ -24,8 +24,8 @@ enum {
 };
 
 static const float usual_reach_m[TIER_COUNT] = {[TIER_COVER] = 160, [TIER_SHRUBS] = 640, [TIER_TREES] = 3200};
+static const float software_reach_m[TIER_COUNT] = {[TIER_COVER] = 56, [TIER_SHRUBS] = 320, [TIER_TREES] = 1600};
 
-#define SOFTWARE_REACH 0.5f // of the usual one
 #define WANTED_REACHES 1.08f
 #define KEPT_REACHES 1.16f
 #define REACHES_GROWN_A_SECOND 0.8f
@@ -80,8 +80,8 @@ static float distance_m(const scene *scene, scatter_cell cell) {
 }
 
 static float reach_m(const scene *scene, scatter_tier tier) {
-    return cells.has_tier[tier] * usual_reach_m[tier] * scene->settings.plants * cells.thrift *
-           (scene->is_software ? SOFTWARE_REACH : 1);
+    float full_m = (scene->is_software ? software_reach_m : usual_reach_m)[tier];
+    return cells.has_tier[tier] ? full_m * scene->settings.plants * cells.thrift : 0;
 }
 
 static void drop(kept_cell *kept) {

@@ -116,7 +116,8 @@ typedef struct gpu_indexed_draw {
     uint32_t index_count, instance_count, first_index, base_vertex, first_instance;
 } gpu_indexed_draw;
 
-// `draws` is an array of gpu_indexed_draw, of which this makes `count` from `first`.
+// `draws` is an array of gpu_indexed_draw, of which this makes `count` from `first`. With no
+// `indices`, the first three numbers count vertices, and the fourth is the first instance.
 IMPORT(gpu, drawIndirect)
 void gpu_draw_indirect(gpu_pipeline pipeline, gpu_resource indices, gpu_resource draws, int first, int count);
 

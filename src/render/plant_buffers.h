@@ -11,15 +11,18 @@ CONSTANT(DETAIL_LIMIT, 6);
 CONSTANT(MODEL_LIMIT, 128);
 CONSTANT(MATERIAL_LIMIT, 256);
 CONSTANT(IMPOSTOR_GRID, 8);
+CONSTANT(IMPOSTOR_VERTICES, 6);
 
 // A bin is one indirect draw in one view: a level of detail of a model, or all the impostors.
 CONSTANT(BIN_IMPOSTORS, 0);
 CONSTANT(MAX_BINS, 1 + MODEL_LIMIT * DETAIL_LIMIT);
 CONSTANT(BIN_GROUP_SIZE, 64);
+CONSTANT(SITE_GROUP_SIZE, 64); // it divides MAX_DRAWN_PLANTS
 
-// How far a page's plants are seen: a scatter_tier, or this for props, which are seen from anywhere.
-CONSTANT(REACH_OF_PROPS, 3);
+// How far a page's plants are seen: a scatter_tier, or for props from anywhere.
+CONSTANT(REACH_OF_COVER, 0);
 CONSTANT(REACH_OF_TREES, 2);
+CONSTANT(REACH_OF_PROPS, 3);
 // Scattered plants dwindle away between this share of their reach and all of it.
 #define DWINDLING_START 0.75
 
@@ -68,7 +71,8 @@ STRUCT(material_uniforms) {
     FIELD(f32, wind_strength)
 };
 
-// A plant in one view, with all that its vertices have in common.
+// A plant in one view, with all that its vertices have in common. Culling leaves its random bits in
+// slope_and_tint, and plant_site.wgsl then fills in that, the ground and the wind.
 STRUCT(drawn_plant) {
     FIELD(vec3f, foot)
     FIELD(f32, scale)

@@ -1,6 +1,5 @@
 // Sorts the pooled plants into bins for every view. `cull` runs twice: it counts each bin, `arrange`
 // gives each its part of drawn_plants, and then it fills them. Being one program, both runs agree.
-#include "render/parts/ground_surface.wgsl"
 #include "render/parts/plant.wgsl"
 #include "render/parts/plant_reach.wgsl"
 
@@ -14,7 +13,7 @@ struct pooled_plant {
 }
 
 struct tally {
-    is_arranged: atomic<u32>,
+    site_groups: array<atomic<u32>, 3>, // plant_site.wgsl's dispatch; zeros until the bins are arranged
     total: atomic<u32>,
     bins: array<atomic<u32>>, // a count, and once arranged the next place to fill
 }
@@ -67,35 +66,9 @@ fn meets_view(view: u32, sphere: vec4f, path: vec3f) -> bool {
     return true;
 }
 
-// The colour of the ground around a plant, as shading will give it.
-fn ground_albedo(point: surface_point) -> vec3f {
-    let level = i32(max(pyramid_level(PYRAMID_PAGES, point.footprint_m), 0));
-    let material = page_material(point, page_find(point.position.xz, level));
-    return material.colour.rgb * relief_at(point, vec3f(0, 1, 0)).tint;
-}
-
-fn described(plant: pooled_plant, foot: vec3f, scale: f32, is_seen: bool) -> drawn_plant {
-    let felt = breeze_at(foot);
-    var drawn = drawn_plant(foot, scale, plant.rotation, pack2x16float(felt.sway_m),
-                            pack2x16float(felt.walker - foot.xz), 0, 0, felt.gust, plant.model);
-    if (!is_seen) {
-        return drawn;
-    }
-    // Neighbours differ a little, and so do whole stands.
-    let tint = 0.6 * unpack4x8snorm(plant.random).zw + noise_at(frame.eye_wrapped.xz + foot.xz, 1024, 8).zw;
-    var normal = UP;
-    if (plant_models[plant.model].ground_share > 0) {
-        normal = smooth_normal(foot);
-        let albedo = ground_albedo(surface_point(foot, normal, vec3f(1, 0, 0), vec3f(0, 0, 1), 1));
-        drawn.ground = pack4x8unorm(vec4f(sqrt(albedo), smoothstep(6, 110, length(foot))));
-    }
-    drawn.slope_and_tint = pack4x8snorm(vec4f(normal.xz, tint));
-    return drawn;
-}
-
-fn add_to_bin(view: u32, bin: u32, plant: drawn_plant, dithers: vec2f, is_filling: bool) {
+fn add_to_bin(view: u32, bin: u32, plant: drawn_plant, dithers: vec2f) {
     let place = atomicAdd(&plant_tally.bins[view * plants.bin_count + bin], 1);
-    if (is_filling && place < MAX_DRAWN_PLANTS) {
+    if (atomicLoad(&plant_tally.site_groups[1]) != 0 && place < MAX_DRAWN_PLANTS) {
         var faded = plant;
         faded.model_and_fade |= pack4x8unorm(vec4f(0, dithers, 0));
         drawn_plants[place] = faded;
@@ -141,30 +114,24 @@ fn cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
         return;
     }
 
-    let is_filling = atomicLoad(&plant_tally.is_arranged) != 0;
-    let is_seen = (views >> CAMERA) != 0;
-    var drawn: drawn_plant;
-    if (is_filling) {
-        drawn = described(plant, foot, scale, is_seen);
-    }
+    var drawn = drawn_plant(foot, scale, plant.rotation, 0, 0, 0, plant.random, 0, plant.model);
     let width_m = 2 * scale * (*model).radius_m * frame.settings.plant_detail;
-    if (is_seen) {
+    if ((views >> CAMERA) != 0) {
         let pixels = width_m * mix(0.92, 1.08, random.y) / (max(length(centre), 0.1) * frame.pixel_angle);
         let chosen = detail_for(plant.model, pixels);
-        add_to_bin(CAMERA, chosen.bins.x, drawn, vec2f(0, chosen.split), is_filling);
+        add_to_bin(CAMERA, chosen.bins.x, drawn, vec2f(0, chosen.split));
         if (chosen.split < 1) {
-            add_to_bin(CAMERA, chosen.bins.y, drawn, vec2f(chosen.split, 1), is_filling);
+            add_to_bin(CAMERA, chosen.bins.y, drawn, vec2f(chosen.split, 1));
         }
     }
     if ((*model).is_cover != 0) {
         drawn.scale *= 1 - smoothstep(COVER_SHADOWS_M.x, COVER_SHADOWS_M.y, length(centre));
     }
     // A shadow's detail does not depend on the eye, so it never changes within a cascade.
-    for (var view = 0u; view < CAMERA; view++) {
-        if (((views >> view) & 1) != 0) {
-            let chosen = detail_for(plant.model, SHADOW_DETAIL * width_m / plants.views[view].texel_m);
-            add_to_bin(view, chosen.bins.x, drawn, vec2f(0, 1), is_filling);
-        }
+    for (var cascades = views & ~(1u << CAMERA); cascades != 0; cascades &= cascades - 1) {
+        let view = firstTrailingBit(cascades);
+        let chosen = detail_for(plant.model, SHADOW_DETAIL * width_m / plants.views[view].texel_m);
+        add_to_bin(view, chosen.bins.x, drawn, vec2f(0, 1));
     }
 }
 
@@ -176,7 +143,15 @@ fn arrange(@builtin(global_invocation_id) id: vec3u) {
     let count = atomicLoad(&plant_tally.bins[id.x]);
     let first = min(atomicAdd(&plant_tally.total, count), MAX_DRAWN_PLANTS);
     atomicStore(&plant_tally.bins[id.x], first);
-    atomicStore(&plant_tally.is_arranged, 1);
-    plant_draws[id.x].first_instance = first;
-    plant_draws[id.x].instance_count = min(count, MAX_DRAWN_PLANTS - first);
+    atomicMax(&plant_tally.site_groups[0], (min(first + count, MAX_DRAWN_PLANTS) + SITE_GROUP_SIZE - 1) / SITE_GROUP_SIZE);
+    atomicStore(&plant_tally.site_groups[1], 1);
+    atomicStore(&plant_tally.site_groups[2], 1);
+    let kept = min(count, MAX_DRAWN_PLANTS - first);
+    if (id.x % plants.bin_count == BIN_IMPOSTORS) {
+        // Instances as small as a quad are slow on many adapters, so this draw is plain vertices.
+        plant_draws[id.x] = indexed_draw(IMPOSTOR_VERTICES * kept, 1, IMPOSTOR_VERTICES * first, 0, 0);
+    } else {
+        plant_draws[id.x].first_instance = first;
+        plant_draws[id.x].instance_count = kept;
+    }
 }

@@ -45,7 +45,8 @@ fn corner_of(plant: drawn_plant, index: u32, towards_eye: vec3f, pixel_m: f32) -
     let half = 0.5 * (*model).size_m;
     let middle = ((*model).low_m + half - (*model).centre_m) * axes;
     let reach = half * mat2x3f(abs(axes[0]), abs(axes[1]));
-    let corner = middle + reach * (2 * vec2f(vec2u(index & 1, index >> 1)) - 1);
+    let number = array(0, 1, 2, 2, 1, 3)[index % IMPOSTOR_VERTICES];
+    let corner = middle + reach * (2 * vec2f(vec2i(number & 1, number >> 1)) - 1);
     let offset = axes * clamp(corner / (*model).radius_m, vec2f(-1), vec2f(1));
 
     let local = (*model).centre_m + offset * (*model).radius_m;
@@ -64,7 +65,8 @@ struct seen_vertex {
 }
 
 @vertex
-fn place_seen(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> seen_vertex {
+fn place_seen(@builtin(vertex_index) index: u32) -> seen_vertex {
+    let instance = index / IMPOSTOR_VERTICES;
     let plant = drawn_plants[instance];
     let centre = centre_of(plant);
     let corner = corner_of(plant, index, -normalize(centre), length(centre) * frame.pixel_angle);
@@ -103,8 +105,8 @@ struct caster_vertex {
 
 // The quad stands behind its plant, or it would cross the one that the camera sees and shade half of it.
 @vertex
-fn place_caster(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> caster_vertex {
-    let plant = drawn_plants[instance];
+fn place_caster(@builtin(vertex_index) index: u32) -> caster_vertex {
+    let plant = drawn_plants[index / IMPOSTOR_VERTICES];
     let model = &plant_models[model_of(plant)];
     let corner = corner_of(plant, index, frame.sun, view.texel_m);
     let behind = corner.position - frame.sun * 0.4 * plant.scale * max((*model).size_m.x, (*model).size_m.z);

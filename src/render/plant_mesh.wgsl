@@ -47,8 +47,7 @@ struct seen_vertex {
     @location(4) @interpolate(flat, either) finish_and_fade: vec2u,
 }
 
-@vertex
-fn place_seen(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> seen_vertex {
+fn seen(index: u32, instance: u32) -> seen_vertex {
     let plant = drawn_plants[instance];
     let vertex = posed(plant, plant_vertices[index]);
     let material = &plant_materials[vertex.material];
@@ -62,15 +61,52 @@ fn place_seen(@builtin(vertex_index) index: u32, @builtin(instance_index) instan
                        vec2u(finish_of(vertex.material), plant.model_and_fade));
 }
 
+fn surface_of(vertex: seen_vertex, texel: vec3f) -> packed_surface {
+    let finish = unpack4x8unorm(vertex.finish_and_fade.x);
+    return plant_surface(texel * vertex.texel_scale + vertex.added, vertex.normal, vertex.uv_and_openness.z,
+                         finish.z, finish.w);
+}
+
+@vertex
+fn place_seen(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> seen_vertex {
+    return seen(index, instance);
+}
+
 @fragment
 fn paint(vertex: seen_vertex) -> packed_surface {
     let texel = texel_at(vertex.uv_and_openness.xy, vertex.finish_and_fade.x);
     let finish = unpack4x8unorm(vertex.finish_and_fade.x);
-    if (texel.a < finish.y || is_faded_out(vertex.finish_and_fade.y, vertex.clip.xy)) {
+    // Leaves part before someone who walks into them.
+    let is_brushed_aside = finish.w > 0 && 1 < vertex.clip.w * mix(0.5, 0.9, dither_at(vec2i(vertex.clip.xy)));
+    if (texel.a < finish.y || is_faded_out(vertex.finish_and_fade.y, vertex.clip.xy) || is_brushed_aside) {
         discard;
     }
-    return plant_surface(linear_from_srgb(texel.rgb) * vertex.texel_scale + vertex.added, vertex.normal,
-                         vertex.uv_and_openness.z, finish.z, finish.w);
+    return surface_of(vertex, linear_from_srgb(texel.rgb));
+}
+
+// Blades have no picture and are many and thin, so their surface is worked out at the vertices.
+struct blade_vertex {
+    @builtin(position) clip: vec4f,
+    @location(0) colour: vec4f,
+    @location(1) normal: vec2f,
+    @location(2) @interpolate(flat, either) finish_and_fade: u32, // the fade is in the middle bytes
+}
+
+@vertex
+fn place_blade(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> blade_vertex {
+    var vertex = seen(index, instance);
+    vertex.normal.y = abs(vertex.normal.y); // packed normals can be interpolated only in the upper half
+    let packed = surface_of(vertex, vec3f(1));
+    return blade_vertex(vertex.clip, packed.colour, packed.shape.xy,
+                        pack4x8unorm(vec4f(packed.shape.z, 0, 0, packed.shape.w)) | (vertex.finish_and_fade.y & 0xffff00));
+}
+
+@fragment
+fn paint_blade(vertex: blade_vertex) -> packed_surface {
+    if (is_faded_out(vertex.finish_and_fade, vertex.clip.xy)) {
+        discard;
+    }
+    return packed_surface(vertex.colour, vec4f(vertex.normal, unpack4x8unorm(vertex.finish_and_fade).xw));
 }
 
 struct caster_vertex {

@@ -12,7 +12,7 @@ _Static_assert((int)DETAIL_LIMIT == MAX_PLANT_DETAILS && (int)MODEL_LIMIT == MAX
                    (int)REACH_OF_TREES == TIER_TREES && (int)REACH_OF_PROPS == TIER_COUNT,
                "the shaders hold any library");
 
-enum { TEXTURE_BUDGET_BYTES = 32 << 20, QUAD_INDICES = 6 };
+enum { TEXTURE_BUDGET_BYTES = 32 << 20 };
 
 static vec3s vec3_of(const float values[3]) {
     return (vec3s){{values[0], values[1], values[2]}};
@@ -66,15 +66,34 @@ static bool is_cover(const plant_model *model) {
     return model->kind != PLANT_PROP && scatter_tier_of(model->kind) == TIER_COVER;
 }
 
-static model_class class_of(const plant_library *library, const plant_model *model) {
-    bool is_cut = false;
-    for (int i = 0; i < model->details[0].index_count && !is_cut; i += 3) {
-        const plant_vertex *vertex = &library->vertices[library->indices[model->details[0].first_index + i]];
-        is_cut = library->materials[vertex->material].alpha_cutoff > 0;
+// A layer's last mip is its mean.
+static bool is_white(const plant_library *library, const uint8_t *textures, int layer) {
+    int count = library->header->texture_count;
+    size_t end = plant_textures_before(count, PLANT_TEXTURE_LEVELS);
+    size_t start = plant_textures_before(count, PLANT_TEXTURE_LEVELS - 1);
+    uint8_t mean[4];
+    blocks_decode(KNOLL_FORMAT_BC7, textures + start + layer * (end - start) / count, 1, 1, mean);
+    return MIN(mean[0], MIN(mean[1], mean[2])) >= 254;
+}
+
+static model_class class_of(const plant_library *library, const uint8_t *textures, const plant_model *model) {
+    bool is_used[MATERIAL_LIMIT] = {0};
+    for (int i = 0; i < model->details[0].index_count; i++) {
+        is_used[library->vertices[library->indices[model->details[0].first_index + i]].material] = true;
     }
-    return is_cover(model) ? (is_cut ? CLASS_CUT_COVER : CLASS_OPAQUE_COVER)
-           : is_cut        ? CLASS_CUT
-                           : CLASS_OPAQUE;
+    bool is_cut = false;
+    bool is_plain_grass = true;
+    for (int i = 0; i < MATERIAL_LIMIT; i++) {
+        if (is_used[i]) {
+            const plant_material *material = &library->materials[i];
+            is_cut |= material->alpha_cutoff > 0;
+            is_plain_grass &= material->wind == WIND_GRASS && is_white(library, textures, material->texture);
+        }
+    }
+    if (is_cover(model)) {
+        return is_plain_grass && !is_cut ? CLASS_BLADES : CLASS_COVER;
+    }
+    return is_cut ? CLASS_CUT : CLASS_OPAQUE;
 }
 
 // Its details are impostors until they are given bins.
@@ -92,17 +111,16 @@ static model_uniforms uniforms_of(const plant_model *model) {
 }
 
 // Within a class the finest levels come first: they are the nearest, and hide the others.
-static void upload_models(const plant_library *library, plant_models *uploaded) {
+static void upload_models(const plant_library *library, const uint8_t *textures, plant_models *uploaded) {
     static model_uniforms models[MODEL_LIMIT];
     static gpu_indexed_draw draws[VIEW_COUNT * MAX_BINS];
     model_class classes[MODEL_LIMIT];
     int count = uploaded->model_count = library->header->model_count;
     for (int i = 0; i < count; i++) {
         models[i] = uniforms_of(&library->models[i]);
-        classes[i] = class_of(library, &library->models[i]);
+        classes[i] = class_of(library, textures, &library->models[i]);
     }
 
-    draws[BIN_IMPOSTORS] = (gpu_indexed_draw){QUAD_INDICES, .first_index = library->header->index_count};
     int bin = uploaded->first_bins[0] = BIN_IMPOSTORS + 1;
     for (model_class wanted = 0; wanted < CLASS_COUNT; wanted++) {
         for (int i = 0; i < DETAIL_LIMIT * count; i++) {
@@ -127,16 +145,12 @@ static void upload_models(const plant_library *library, plant_models *uploaded) 
 }
 
 plant_models plant_models_upload(const plant_library *library, const uint8_t *textures) {
-    static const uint32_t quad[QUAD_INDICES] = {0, 1, 2, 2, 1, 3};
     const plant_header *header = library->header;
-    size_t index_bytes = header->index_count * sizeof *library->indices;
-    plant_models uploaded = {gpu_buffer_create("plant_indices", index_bytes + sizeof quad, GPU_INDEX)};
-    gpu_buffer_write(uploaded.indices, 0, library->indices, index_bytes);
-    gpu_buffer_write(uploaded.indices, index_bytes, quad, sizeof quad);
+    plant_models uploaded = {gpu_buffer_create_with("plant_indices", library->indices, header->index_count * sizeof(uint32_t), GPU_INDEX)};
     gpu_buffer_create_with("plant_vertices", library->vertices, header->vertex_count * sizeof(plant_vertex),
                            GPU_STORAGE);
     upload_textures(header->texture_count, textures);
     upload_materials(library);
-    upload_models(library, &uploaded);
+    upload_models(library, textures, &uploaded);
     return uploaded;
 }

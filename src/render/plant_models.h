@@ -4,12 +4,11 @@
 #include "formats/plant_library.h"
 #include "render/gpu.h"
 
-// Models that are drawn alike, in the order that the camera draws them. Opaque ones cast shadows
-// without a fragment shader.
+// Models that are drawn alike, in the order that the camera draws them.
 typedef enum model_class {
-    CLASS_OPAQUE_COVER,
-    CLASS_CUT_COVER,
-    CLASS_OPAQUE,
+    CLASS_BLADES, // grass without a picture, which is most of a meadow and has the lightest shader
+    CLASS_COVER,  // other small plants
+    CLASS_OPAQUE, // like blades, these cast shadows without a fragment shader
     CLASS_CUT,
     CLASS_COUNT,
 } model_class;

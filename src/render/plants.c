@@ -7,23 +7,18 @@
 GPU_SHADER(plant_cull);
 GPU_SHADER(plant_impostor);
 GPU_SHADER(plant_mesh);
+GPU_SHADER(plant_site);
 
 static struct {
     gpu_resource uniforms, tally;
-    gpu_pipeline cull, arrange, mesh, opaque_shadow, cut_shadow, impostor, impostor_shadow;
+    gpu_pipeline cull, arrange, site, blades, mesh, opaque_shadow, cut_shadow, impostor, impostor_shadow;
     plant_models models;
     vec4s reach_m;
     pool_listing listing; // of this frame
 } plants;
 
-static gpu_pipeline surface_pipeline(const char *shader) {
-    return gpu_render_pipeline_create(
-        (gpu_render_pipeline_desc){shader,
-                                   "place_seen",
-                                   "paint",
-                                   {SURFACE_COLOUR_FORMAT, SURFACE_SHAPE_FORMAT},
-                                   DEPTH_FORMAT,
-                                   .two_sided = true});
+static gpu_pipeline surface_pipeline(const char *shader, const char *vertex, const char *fragment) {
+    return gpu_render_pipeline_create((gpu_render_pipeline_desc){shader, vertex, fragment, .targets = {SURFACE_COLOUR_FORMAT, SURFACE_SHAPE_FORMAT}, .depth_format = DEPTH_FORMAT, .two_sided = true});
 }
 
 static gpu_pipeline shadow_pipeline(const char *shader, const char *fragment) {
@@ -38,12 +33,14 @@ static void create(const scene *scene) {
         return;
     }
     plant_pool_create();
-    plants.tally = gpu_buffer_create("plant_tally", sizeof(uint32_t[2 + VIEW_COUNT * MAX_BINS]), GPU_STORAGE);
+    plants.tally = gpu_buffer_create("plant_tally", sizeof(uint32_t[4 + VIEW_COUNT * MAX_BINS]), GPU_STORAGE | GPU_INDIRECT);
     gpu_buffer_create("drawn_plants", sizeof(drawn_plant[MAX_DRAWN_PLANTS]), GPU_STORAGE);
     plants.cull = gpu_compute_pipeline_create(shader_plant_cull, "cull");
     plants.arrange = gpu_compute_pipeline_create(shader_plant_cull, "arrange");
-    plants.mesh = surface_pipeline(shader_plant_mesh);
-    plants.impostor = surface_pipeline(shader_plant_impostor);
+    plants.site = gpu_compute_pipeline_create(shader_plant_site, "describe_site");
+    plants.blades = surface_pipeline(shader_plant_mesh, "place_blade", "paint_blade");
+    plants.mesh = surface_pipeline(shader_plant_mesh, "place_seen", "paint");
+    plants.impostor = surface_pipeline(shader_plant_impostor, "place_seen", "paint");
     plants.opaque_shadow = shadow_pipeline(shader_plant_mesh, NULL);
     plants.cut_shadow = shadow_pipeline(shader_plant_mesh, "cut");
     plants.impostor_shadow = shadow_pipeline(shader_plant_impostor, "cut");
@@ -92,13 +89,14 @@ static void prepare(const frame *frame) {
     gpu_dispatch(plants.cull, plants.listing.pages, 1, 1);
     gpu_dispatch(plants.arrange, DIVIDE_UP(VIEW_COUNT * plants.models.bin_count, BIN_GROUP_SIZE), 1, 1);
     gpu_dispatch(plants.cull, plants.listing.pages, 1, 1);
+    gpu_dispatch_indirect(plants.site, plants.tally, 0);
     gpu_pass_end();
 }
 
 static void draw_bins(gpu_pipeline pipeline, int view, int first, int end) {
     const plant_models *models = &plants.models;
     if (plants.listing.pages > 0 && first < end) {
-        gpu_draw_indirect(pipeline, models->indices, models->draws, view * models->bin_count + first,
+        gpu_draw_indirect(pipeline, first == BIN_IMPOSTORS ? 0 : models->indices, models->draws, view * models->bin_count + first,
                           end - first);
     }
 }
@@ -108,8 +106,8 @@ static void draw_depth(const frame *frame UNUSED, int view) {
         return;
     }
     const int *first_bins = plants.models.first_bins;
-    for (model_class drawn = view == 0 ? CLASS_OPAQUE_COVER : CLASS_OPAQUE; drawn < CLASS_COUNT; drawn++) {
-        bool is_cut = drawn == CLASS_CUT_COVER || drawn == CLASS_CUT;
+    for (model_class drawn = view == 0 ? CLASS_BLADES : CLASS_OPAQUE; drawn < CLASS_COUNT; drawn++) {
+        bool is_cut = drawn == CLASS_COVER || drawn == CLASS_CUT;
         draw_bins(is_cut ? plants.cut_shadow : plants.opaque_shadow, view, first_bins[drawn],
                   first_bins[drawn + 1]);
     }
@@ -117,7 +115,9 @@ static void draw_depth(const frame *frame UNUSED, int view) {
 }
 
 static void draw_surfaces(const frame *frame UNUSED) {
-    draw_bins(plants.mesh, VIEW_CAMERA, plants.models.first_bins[0], plants.models.bin_count);
+    const int *first_bins = plants.models.first_bins;
+    draw_bins(plants.blades, VIEW_CAMERA, first_bins[CLASS_BLADES], first_bins[CLASS_BLADES + 1]);
+    draw_bins(plants.mesh, VIEW_CAMERA, first_bins[CLASS_BLADES + 1], first_bins[CLASS_COUNT]);
     draw_bins(plants.impostor, VIEW_CAMERA, BIN_IMPOSTORS, BIN_IMPOSTORS + 1);
 }
 

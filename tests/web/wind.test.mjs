@@ -167,7 +167,7 @@ test("an impostor covers what its mesh does", async () => {
   );
   const mesh = await show("").then(() => plantPixels(viewer));
   const impostor = await show("plant_detail=0.1").then(() => plantPixels(viewer));
-  assert.equal((await plantDraws(viewer)).at(-1)[0].indexCount, 6);
+  assert.ok((await plantDraws(viewer)).at(-1)[0].isImpostor);
   const shared = total(mesh.map((covered, pixel) => covered & impostor[pixel]));
   assert.ok(
     shared > 0.8 * Math.max(total(mesh), total(impostor)),

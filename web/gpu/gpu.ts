@@ -243,8 +243,9 @@ export class Gpu {
   drawIndirect(pipeline: number, indices: number, draws: number, first: number, count: number): void {
     const pass = this.drawing(pipeline, indices);
     const buffer = this.resources.buffer(draws);
+    const method = indices ? "drawIndexedIndirect" : "drawIndirect";
     for (let draw = first; draw < first + count; draw++)
-      pass.drawIndexedIndirect(buffer, draw * indexedDrawBytes);
+      pass[method](buffer, draw * indexedDrawBytes);
   }
 
   dispatch(pipeline: number, x: number, y: number, z: number): void {

@@ -8,7 +8,7 @@
 BOUND var canopy_map: texture_2d<f32>;
 
 // Crowns shade each other, so a forest is darker than its leaves.
-const CROWN_LIGHT = 0.62;
+const CROWN_LIGHT = 0.58;
 
 fn under_canopy(ground: surface, position: vec3f, normal: vec3f) -> surface {
     let uv = (position.xz - frame.bounds.xy) / (frame.bounds.zw - frame.bounds.xy);
@@ -25,6 +25,7 @@ fn under_canopy(ground: surface, position: vec3f, normal: vec3f) -> surface {
     result.albedo = mix(ground.albedo, CROWN_LIGHT * forest.rgb * exp2(1.5 * crowns.w), hidden);
     result.normal = normalize(mix(ground.normal, normal - vec3f(crowns.x, 0, crowns.y), hidden));
     result.roughness = mix(ground.roughness, 1, hidden);
-    result.openness *= 1 - 0.35 * cover * (1 - hidden);
+    result.openness *= 1 - 0.25 * cover * (1 - hidden);
+    result.sunlit *= exp(-cover / max(frame.sun.y, 0.3) * beyond_cascades(position) * (1 - hidden));
     return result;
 }

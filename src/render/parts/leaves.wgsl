@@ -4,6 +4,7 @@
 
 // Sunlight gets up to this far past the first leaf that it meets, which softens a plant's own shadows.
 const PENETRATION_M = 0.9;
+const WAX_GLEAM = 0.012;
 
 // Where to look for a leaf's shadow.
 fn leaf_entry(position: vec3f, dither: f32) -> vec3f {
@@ -18,6 +19,8 @@ fn leaf_light(lit: surface, to_eye: vec3f, sun_visibility: f32) -> vec3f {
     // What has passed through a leaf is richer in colour.
     let richness = lit.albedo / max(max(lit.albedo.r, lit.albedo.g), max(lit.albedo.b, 1e-4));
     let through = lit.translucency * (0.1 + 1.2 * pow(saturate(behind), 4)) * sqrt(richness);
-    let ambient = ambient_light(normalize(lit.normal + 0.6 * UP), lit.openness);
-    return lit.albedo * (sun * (matt + through) + ambient * (1 + 0.35 * richness));
+    // Light that leaves pass to each other keeps shade from going black, and wax mirrors a little of the sky.
+    let sky = ambient_light(normalize(lit.normal + UP), lit.openness);
+    let passed_on = 0.1 * daylight.sun * saturate(2 * frame.sun.y) * (1 - sun_visibility) * saturate(0.6 + 0.4 * lit.normal.y);
+    return lit.albedo * (sun * (matt + through) + 1.15 * sky + passed_on) + WAX_GLEAM * (sky + 0.6 * sun * matt);
 }

@@ -5,6 +5,10 @@
 
 BOUND var<uniform> plant_models: array<model_uniforms, MODEL_LIMIT>;
 
+fn model_of(plant: drawn_plant) -> u32 {
+    return plant.model_and_fade & 255;
+}
+
 fn rotation_unpack(words: array<u32, 2>) -> vec4f {
     return vec4f(unpack2x16snorm(words[0]), unpack2x16snorm(words[1]));
 }

@@ -1,6 +1,7 @@
 // What a plant's mesh and its impostor share, so that one can fade into the other unseen.
 #pragma once
 #include "render/parts/plant.wgsl"
+#include "render/parts/plant_reach.wgsl"
 #include "render/parts/surface.wgsl"
 
 BOUND var<uniform> view: view_uniforms;
@@ -8,9 +9,8 @@ BOUND var<storage> drawn_plants: array<drawn_plant>;
 BOUND var<uniform> plant_materials: array<material_uniforms, MATERIAL_LIMIT>;
 BOUND var plant_maps: texture_2d_array<f32>;
 
-fn model_of(plant: drawn_plant) -> u32 {
-    return plant.model_and_fade & 255;
-}
+// Trees that are too far to shade each other are darkened instead.
+const UNSHADOWED_CROWN_LIGHT = 0.78;
 
 // Where a point of a model is in the world, once the wind has had it.
 fn blown(plant: drawn_plant, material: u32, local: vec3f, sway: f32, height: f32) -> vec3f {
@@ -41,12 +41,12 @@ fn grass_look(plant: drawn_plant, own: plant_look, sway: f32) -> plant_look {
     let traits = unpack4x8snorm(plant.slope_and_tint);
     let distant = ground.a;
     let share = plant_models[model_of(plant)].ground_share * mix(mix(1, 0.62, sway), 1, distant);
-    let sunned = mix(vec3f(0.72, 0.78, 0.7), vec3f(1.5, 1.45, 1.2), sway) * exp2(0.25 * traits.z);
+    let sunned = mix(vec3f(0.5, 0.6, 0.55), vec3f(1.45, 1.45, 1.15), sway) * exp2(0.25 * traits.z);
     let sheen = 1 + 0.55 * plant.gust * sway;
     let up = vec3f(traits.x, sqrt(saturate(1 - dot(traits.xy, traits.xy))), traits.y);
     return plant_look(own.scale * (1 - share) * sheen,
                       ground.rgb * ground.rgb * mix(sunned, vec3f(1), distant * distant) * share * sheen,
-                      mix(own.normal * sign(own.normal.y + 1e-3), up, mix(0.7, 1, distant)),
+                      mix(own.normal * sign(own.normal.y + 1e-3), up, mix(0.62, 1, distant)),
                       mix(own.openness, 1, distant));
 }
 
@@ -59,10 +59,11 @@ fn look_of(plant: drawn_plant, material: u32, subsurface: f32, position: vec3f, 
     let tint = unpack4x8snorm(plant.slope_and_tint).zw;
     let dryness = select(0, tint.y, subsurface > 0);
     var look = plant_look(exp2(0.25 * tint.x + dryness * vec3f(0.38, 0.06, -0.1)), vec3f(0), normal,
-                          mix(0.5, 1, smoothstep(0, 0.75, sway)));
+                          mix(0.7, 1, smoothstep(0, 0.75, sway)));
     if (plant_materials[material].moves == MOVES_AS_GRASS) {
         return grass_look(plant, look, sway);
     }
+    look.scale *= mix(1, UNSHADOWED_CROWN_LIGHT, beyond_cascades(position));
     let edge = 1 - abs(dot(normal, normalize(position)));
     look.added = 0.25 * subsurface * edge * edge * edge * plant_materials[material].subsurface;
     return look;

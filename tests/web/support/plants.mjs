@@ -3,6 +3,7 @@ import { readTexture } from "./headless.mjs";
 
 const propsGroup = 0;
 const instanceBytes = 32;
+const views = [0, 1, 2, 3, 4];
 
 /** Replaces the props. Each is { model, position, scale, rotation }, with a name and a quaternion. */
 export function placePlants({ client }, plants) {
@@ -33,7 +34,7 @@ export const turnedAbout = (axis, radians) => [
 /** For each pixel of the last frame, 1 if it shows a plant. */
 export async function plantPixels({ client: { gpu } }) {
   const shapes = await readTexture(gpu.device, gpu.resources.named("surface_shapes").texture);
-  return Uint8Array.from(new Uint32Array(shapes.buffer), (shape) => shape >>> 30 !== 0);
+  return new Uint32Array(shapes.buffer).map((shape) => shape >>> 30 !== 0);
 }
 
 export const total = (values) => values.reduce((sum, value) => sum + value, 0);
@@ -50,12 +51,12 @@ export async function readBuffer(device, buffer, size = buffer.size) {
 /** The last frame's indirect draws that drew anything: a list for each cascade, and then the camera's. */
 export async function plantDraws({ client: { gpu } }) {
   const words = new Uint32Array(await readBuffer(gpu.device, gpu.resources.named("plant_draws").buffer));
+  const binCount = words.length / 5 / views.length;
   const draws = Array.from({ length: words.length / 5 }, (_, index) => {
     const [indexCount, instances, firstIndex, , firstInstance] = words.subarray(5 * index);
-    return { indexCount, instances, firstIndex, firstInstance };
+    return index % binCount === 0 ? { isImpostor: true, indexCount: 6, instances: indexCount / 6 } : { indexCount, instances, firstIndex, firstInstance };
   });
-  const binCount = draws.length / 5;
-  return [0, 1, 2, 3, 4].map((view) =>
+  return views.map((view) =>
     draws.slice(view * binCount, (view + 1) * binCount).filter(({ instances }) => instances > 0),
   );
 }
