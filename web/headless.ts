@@ -8,7 +8,6 @@ import { applyLink } from "./link";
 export { Editor } from "./editor/editor";
 export { Program } from "./gpu/program";
 export { InputKind } from "./input";
-export { readTexture };
 
 export interface HeadlessOptions extends Pick<Platform, "gpu" | "worldUrl" | "withoutFeatures" | "imports"> {
   width: number;

@@ -24,7 +24,8 @@ enum {
 };
 
 static const float usual_reach_m[TIER_COUNT] = {[TIER_COVER] = 160, [TIER_SHRUBS] = 640, [TIER_TREES] = 3200};
-static const float software_reach_m[TIER_COUNT] = {[TIER_COVER] = 56, [TIER_SHRUBS] = 320, [TIER_TREES] = 1600};
+static const float software_reach_m[TIER_COUNT] = {
+    [TIER_COVER] = 56, [TIER_SHRUBS] = 320, [TIER_TREES] = 1600};
 
 #define WANTED_REACHES 1.08f
 #define KEPT_REACHES 1.16f

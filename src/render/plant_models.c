@@ -146,7 +146,8 @@ static void upload_models(const plant_library *library, const uint8_t *textures,
 
 plant_models plant_models_upload(const plant_library *library, const uint8_t *textures) {
     const plant_header *header = library->header;
-    plant_models uploaded = {gpu_buffer_create_with("plant_indices", library->indices, header->index_count * sizeof(uint32_t), GPU_INDEX)};
+    plant_models uploaded = {gpu_buffer_create_with("plant_indices", library->indices,
+                                                    header->index_count * sizeof(uint32_t), GPU_INDEX)};
     gpu_buffer_create_with("plant_vertices", library->vertices, header->vertex_count * sizeof(plant_vertex),
                            GPU_STORAGE);
     upload_textures(header->texture_count, textures);

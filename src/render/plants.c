@@ -18,7 +18,9 @@ static struct {
 } plants;
 
 static gpu_pipeline surface_pipeline(const char *shader, const char *vertex, const char *fragment) {
-    return gpu_render_pipeline_create((gpu_render_pipeline_desc){shader, vertex, fragment, .targets = {SURFACE_COLOUR_FORMAT, SURFACE_SHAPE_FORMAT}, .depth_format = DEPTH_FORMAT, .two_sided = true});
+    return gpu_render_pipeline_create((gpu_render_pipeline_desc){
+        shader, vertex, fragment, .targets = {SURFACE_COLOUR_FORMAT, SURFACE_SHAPE_FORMAT},
+        .depth_format = DEPTH_FORMAT, .two_sided = true});
 }
 
 static gpu_pipeline shadow_pipeline(const char *shader, const char *fragment) {
@@ -33,7 +35,8 @@ static void create(const scene *scene) {
         return;
     }
     plant_pool_create();
-    plants.tally = gpu_buffer_create("plant_tally", sizeof(uint32_t[4 + VIEW_COUNT * MAX_BINS]), GPU_STORAGE | GPU_INDIRECT);
+    plants.tally = gpu_buffer_create("plant_tally", sizeof(uint32_t[4 + VIEW_COUNT * MAX_BINS]),
+                                     GPU_STORAGE | GPU_INDIRECT);
     gpu_buffer_create("drawn_plants", sizeof(drawn_plant[MAX_DRAWN_PLANTS]), GPU_STORAGE);
     plants.cull = gpu_compute_pipeline_create(shader_plant_cull, "cull");
     plants.arrange = gpu_compute_pipeline_create(shader_plant_cull, "arrange");
@@ -96,8 +99,8 @@ static void prepare(const frame *frame) {
 static void draw_bins(gpu_pipeline pipeline, int view, int first, int end) {
     const plant_models *models = &plants.models;
     if (plants.listing.pages > 0 && first < end) {
-        gpu_draw_indirect(pipeline, first == BIN_IMPOSTORS ? 0 : models->indices, models->draws, view * models->bin_count + first,
-                          end - first);
+        gpu_draw_indirect(pipeline, first == BIN_IMPOSTORS ? 0 : models->indices, models->draws,
+                          view * models->bin_count + first, end - first);
     }
 }
 

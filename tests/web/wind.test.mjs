@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { after, test } from "node:test";
 import { bakeGarden, frondColour, vertexProbe } from "./support/garden.mjs";
-import { openWorld, readTexture } from "./support/headless.mjs";
+import { openWorld } from "./support/headless.mjs";
 import { placePlants, plantDraws, plantPixels, total, turnedAbout } from "./support/plants.mjs";
 
 const folder = mkdtempSync(`${tmpdir()}/knoll-wind-`);
@@ -136,9 +136,7 @@ test("a plant behind the camera is not drawn, but casts a shadow that moves with
   arrange([{ model: "Tree", position: [64, 0, 81] }], "shadows=1");
   const shadow = async (link) => {
     await show(link);
-    return Buffer.from(
-      await readTexture(client.gpu.device, client.gpu.resources.named("cascade_maps").texture),
-    );
+    return Buffer.from((await viewer.texture("cascade_maps")).data);
   };
   const first = await shadow("time=0");
   const draws = await plantDraws(viewer);

@@ -244,8 +244,7 @@ export class Gpu {
     const pass = this.drawing(pipeline, indices);
     const buffer = this.resources.buffer(draws);
     const method = indices ? "drawIndexedIndirect" : "drawIndirect";
-    for (let draw = first; draw < first + count; draw++)
-      pass[method](buffer, draw * indexedDrawBytes);
+    for (let draw = first; draw < first + count; draw++) pass[method](buffer, draw * indexedDrawBytes);
   }
 
   dispatch(pipeline: number, x: number, y: number, z: number): void {

@@ -7,7 +7,7 @@ import { serveFolders } from "./static_server.mjs";
 
 export const buildFolder = resolve(process.env.KNOLL_BUILD ?? "build");
 export const headless = await import(pathToFileURL(`${buildFolder}/web/headless.mjs`));
-export const { InputKind, Program, readTexture } = headless;
+export const { InputKind, Program } = headless;
 
 // Without a graphics card, Chromium's own software driver stands in.
 const swiftShader = "/usr/lib/chromium/vk_swiftshader_icd.json";

@@ -1,5 +1,4 @@
 // Placing plants by hand and reading back what was drawn, on a viewer from openWorld.
-import { readTexture } from "./headless.mjs";
 
 const propsGroup = 0;
 const instanceBytes = 32;
@@ -32,9 +31,9 @@ export const turnedAbout = (axis, radians) => [
 ];
 
 /** For each pixel of the last frame, 1 if it shows a plant. */
-export async function plantPixels({ client: { gpu } }) {
-  const shapes = await readTexture(gpu.device, gpu.resources.named("surface_shapes").texture);
-  return new Uint32Array(shapes.buffer).map((shape) => shape >>> 30 !== 0);
+export async function plantPixels(viewer) {
+  const shapes = await viewer.texture("surface_shapes");
+  return new Uint32Array(shapes.data.buffer).map((shape) => shape >>> 30 !== 0);
 }
 
 export const total = (values) => values.reduce((sum, value) => sum + value, 0);
@@ -54,7 +53,15 @@ export async function plantDraws({ client: { gpu } }) {
   const binCount = words.length / 5 / views.length;
   const draws = Array.from({ length: words.length / 5 }, (_, index) => {
     const [indexCount, instances, firstIndex, , firstInstance] = words.subarray(5 * index);
-    return index % binCount === 0 ? { isImpostor: true, indexCount: 6, instances: indexCount / 6 } : { indexCount, instances, firstIndex, firstInstance };
+    return index % binCount === 0
+      ? {
+          isImpostor: true,
+          indexCount: 6,
+          instances: indexCount / 6,
+          firstIndex: 0,
+          firstInstance: firstIndex / 6,
+        }
+      : { indexCount, instances, firstIndex, firstInstance };
   });
   return views.map((view) =>
     draws.slice(view * binCount, (view + 1) * binCount).filter(({ instances }) => instances > 0),

@@ -1,0 +1,126 @@
+// What the client scatters and uploads, and the room's wind. Nothing is drawn: Dawn's null backend only
+// checks the commands.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { after, test } from "node:test";
+import { create } from "webgpu";
+import { openEditor } from "./support/editing.mjs";
+import { placePlants } from "./support/plants.mjs";
+import { serve } from "./support/served_world.mjs";
+import { bakeMeadow, meadowHeight } from "./support/worlds.mjs";
+
+const gpu = create(["backend=null"]);
+const server = await serve(bakeMeadow("builtin"));
+const link = "camera=128,48,128,0,-10&time=0&samples=1&plants=0.25";
+const open = (more = "") => openEditor(server, { gpu, width: 64, height: 64, link: link + more });
+
+// A copy of each device's plant buffers, by their labels.
+const copies = new WeakMap();
+let uploadedBytes = 0;
+const { writeBuffer } = GPUQueue.prototype;
+GPUQueue.prototype.writeBuffer = function (buffer, offset, data) {
+  if (["pooled_plants", "listed_pages", "plants"].includes(buffer.label)) {
+    if (!copies.has(buffer)) copies.set(buffer, new Uint8Array(buffer.size));
+    copies.get(buffer).set(data, offset);
+  }
+  uploadedBytes += data.byteLength;
+  writeBuffer.call(this, buffer, offset, data);
+};
+
+const ann = await open();
+after(() => setImmediate(process.exit));
+
+const copyOf = ({ client }, name) => copies.get(client.gpu.resources.named(name).buffer).buffer;
+
+/** The feet of the plants that the GPU holds within a distance of a place, in order. */
+async function plantsNear(user, [x, z], radiusM) {
+  await user.client.settled();
+  const floats = new Float32Array(copyOf(user, "pooled_plants"));
+  const pages = new Uint32Array(copyOf(user, "listed_pages"));
+  const feet = [];
+  for (let page = 0; feet.length < user.client.stats().plants; page++) {
+    const [first, count] = pages.subarray(4 * page);
+    for (let plant = first; plant < first + count; plant++)
+      feet.push([...floats.subarray(8 * plant, 8 * plant + 3)]);
+  }
+  return feet.filter((foot) => Math.hypot(foot[0] - x, foot[2] - z) < radiusM).sort();
+}
+
+async function until({ client }, holds) {
+  while (!(await holds())) await Promise.race([once(client, "frame"), client.running]);
+}
+
+test("plants stand on the ground, and follow sculpting and the plant brush, alike for every peer", async () => {
+  const place = [120, 110];
+  const before = await plantsNear(ann, place, 2);
+  assert.ok(before.length > 10);
+  for (const [, y, z] of before) assert.ok(Math.abs(y - meadowHeight(z)) < 0.05);
+
+  server.script(`raise ${place.join(" ")} 30 2`);
+  await until(ann, () => ann.height(...place) > meadowHeight(place[1]) + 1.9);
+  const raised = await plantsNear(ann, place, 2);
+  assert.ok(raised.length > 10);
+  for (const [x, y, z] of raised) assert.ok(Math.abs(y - ann.height(x, z)) < 0.05);
+
+  server.script(`plant ${place.join(" ")} 12 -1`);
+  await until(ann, async () => (await plantsNear(ann, place, 2)).length === 0);
+  const bob = await open();
+  assert.deepEqual(await plantsNear(bob, place, 15), await plantsNear(ann, place, 15));
+});
+
+test("a frame costs the same calls and uploads with any number of plants", async () => {
+  const cost = async (count) => {
+    const position = (index) => [100 + (index % 500) / 10, 46, 100 + index / 5000];
+    placePlants(
+      ann,
+      Array.from({ length: count }, (_, index) => ({ model: "Grass_Short", position: position(index) })),
+    );
+    await ann.client.settled();
+    let draws = 0;
+    const { drawIndexedIndirect } = GPURenderPassEncoder.prototype;
+    GPURenderPassEncoder.prototype.drawIndexedIndirect = () => draws++;
+    uploadedBytes = 0;
+    ann.client.redraw();
+    await once(ann.client, "frame");
+    GPURenderPassEncoder.prototype.drawIndexedIndirect = drawIndexedIndirect;
+    return { draws, uploadedBytes };
+  };
+  const few = await cost(10);
+  assert.ok(few.draws > 0);
+  assert.deepEqual(await cost(200_000), few);
+  await cost(0);
+});
+
+test("with the clock running, plants grow outwards instead of appearing at once", async () => {
+  // plant_uniforms has five views before the reaches.
+  const reachM = () => new Float32Array(copyOf(ann, "plants"))[(5 * 176) / 4];
+  ann.view("plants=0");
+  await ann.client.settled();
+  ann.view("time=running&plants=0.25");
+  const reaches = [0];
+  await until(ann, () => reaches.push(reachM()) && reachM() === 40);
+  assert.ok(
+    new Set(reaches).size > 3 && reaches.every((reach, at) => reach >= (reaches[at - 1] ?? 0)),
+    `${reaches}`,
+  );
+  ann.view(link);
+});
+
+test("the wind's controls are the room's, and a link's are not", async () => {
+  const share = (name, value) => {
+    ann.client.heap.lend(name, (at) => ann.client.exports.shareWind(at, value));
+    ann.client.wake();
+  };
+  const bob = await open();
+  share("wind", 2.5);
+  server.script("set wind-direction 45\nset wind-gusts 0.25\nset gust-speed 7");
+  const windOf = ({ client }) => ["wind", "wind_from", "gusts", "gust_speed"].map((name) => client.get(name));
+  await until(bob, () => `${windOf(bob)}` === "2.5,45,0.25,7");
+
+  const linked = await open("&wind=0.5");
+  await linked.client.settled();
+  assert.deepEqual(windOf(linked), [0.5, 45, 0.25, 7]);
+  assert.equal(bob.client.get("wind"), 2.5);
+  share("wind", 2);
+  await until(linked, () => linked.client.get("wind") === 2);
+});
