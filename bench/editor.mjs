@@ -20,6 +20,7 @@ const row = (work, ours, result, target, isMet) =>
 /** On fresh ground each time, with the brush about a fifth of the picture high. */
 let visits = 0;
 async function visit(tool, options) {
+  client.freeze(0);
   user.take(tool, options);
   await goTo(user, `camera=${Number(x) + 1500 * visits++},+${6 * options.radius + 2},${z},0,-35`);
   user.hover([0.5, 0.5]);
@@ -44,6 +45,7 @@ async function framesUntilPaintShows() {
 
 async function timeStroke(tool, radius) {
   await visit(tool, { radius, strength: 0.6 });
+  client.freeze(Number.NaN);
   const times = [];
   for (let i = 0; i < dabs; i++) {
     const startMs = performance.now();
@@ -53,6 +55,7 @@ async function timeStroke(tool, radius) {
     times.push(inputMs + client.stats().cpuMs);
   }
   const endMs = performance.now();
+  client.freeze(0);
   await client.settled();
   const result = `${Math.max(...times).toFixed(1)} ms at worst; settled ${((performance.now() - endMs) / 1000).toFixed(1)} s later`;
   const work = `${tool}, radius ${radius} m: CPU time of a dab and its frame`;

@@ -17,7 +17,8 @@ enum { WINDOW_SIDE = 64, WINDOW_CELLS = WINDOW_SIDE * WINDOW_SIDE, MAX_CELLS = T
 // In about microseconds: what a frame may spend, what one after an edit may, and what scattering takes.
 enum {
     FRAME_BUDGET = 2500,
-    EDIT_BUDGET = 20000,
+    EDIT_BUDGET = 4000,
+    FROZEN_BUDGET = 200000, // with the clock frozen, nobody is watching the frame rate
     CELL_COST = 400,
     WAITING_COST = 150,
     PLANTS_A_MICROSECOND = 4
@@ -29,6 +30,8 @@ static const float software_reach_m[TIER_COUNT] = {
 
 #define WANTED_REACHES 1.08f
 #define KEPT_REACHES 1.16f
+// A brush changes its cells in every frame. They take turns, and leave most of each frame to the ground.
+#define RESCATTER_PAUSE_S 0.15
 #define REACHES_GROWN_A_SECOND 0.8f
 
 typedef enum cell_state { CELL_ABSENT, CELL_STALE, CELL_CURRENT } cell_state;
@@ -37,6 +40,7 @@ typedef struct kept_cell {
     scatter_cell cell;
     cell_state state;
     plant_batch batch;
+    double scattered_s;
 } kept_cell;
 
 typedef struct ranked_cell {
@@ -149,13 +153,20 @@ static int rank_lacking(const scene *scene) {
     return count;
 }
 
-static void scatter_lacking(const scatter_source *source, int count, int budget, cells_progress *progress) {
+static void scatter_lacking(const scene *scene, const scatter_source *source, int count, int budget,
+                            cells_progress *progress) {
     for (int i = 0; i < count; i++) {
         if (budget <= 0) {
             progress->activity |= progress->have_changed ? ACTIVITY_WORKING : ACTIVITY_WAITING;
             return;
         }
         scatter_cell cell = cells.ranked[i].cell;
+        kept_cell *kept = place_of(cell);
+        if (kept->state == CELL_STALE && !scene->is_frozen &&
+            fabs(scene->time_s - kept->scattered_s) < RESCATTER_PAUSE_S) {
+            progress->activity |= ACTIVITY_WORKING;
+            continue;
+        }
         int plant_count = scatter_fill(source, cell, cells.scattered);
         if (plant_count < 0) {
             budget -= WAITING_COST;
@@ -164,9 +175,9 @@ static void scatter_lacking(const scatter_source *source, int count, int budget,
         }
         budget -= CELL_COST + plant_count / PLANTS_A_MICROSECOND;
         progress->have_changed = true;
-        kept_cell *kept = place_of(cell);
         progress->activity |= kept->state == CELL_STALE ? ACTIVITY_MOVED : ACTIVITY_CHANGED;
         kept->cell = cell;
+        kept->scattered_s = scene->time_s;
         kept->state =
             plant_pool_store(&kept->batch, cells.scattered, plant_count) ? CELL_CURRENT : CELL_ABSENT;
         if (kept->state == CELL_ABSENT) {
@@ -203,10 +214,9 @@ cells_progress plant_cells_update(const scene *scene, const scatter_source *sour
     }
     cells_progress progress = {.have_changed = drop_distant(scene)};
     int count = rank_lacking(scene);
-    // With the clock frozen, nobody is watching the frame rate.
-    int budget = scene->is_frozen ? 10 * EDIT_BUDGET : cells.is_edited ? EDIT_BUDGET : FRAME_BUDGET;
+    int budget = scene->is_frozen ? FROZEN_BUDGET : cells.is_edited ? EDIT_BUDGET : FRAME_BUDGET;
     cells.is_edited = false;
-    scatter_lacking(source, count, budget, &progress);
+    scatter_lacking(scene, source, count, budget, &progress);
     progress.activity |= show_what_is_whole(scene, count, elapsed_s);
     return progress;
 }

@@ -7,18 +7,23 @@ typedef struct node_place {
 } node_place;
 
 // Finds the node's column, and returns its place in it.
-static node_place seek(node_reader *reader, int x, int z) {
+static inline node_place seek(node_reader *reader, int x, int z) {
     rect nodes = reader->land->grid.nodes;
     node_place node = {CLAMP(x, 0, nodes.width - 1), CLAMP(z, 0, nodes.height - 1)};
     chunk_place column = {.x = (int)(node.x / CHUNK_SIDE), .z = (int)(node.z / CHUNK_SIDE)};
-    if (!reader->has_column || column.x != reader->column.x || column.z != reader->column.z) {
-        reader->has_column = true;
+    if (column.x != reader->column.x || column.z != reader->column.z) {
         reader->column = column;
-        reader->heights = land_item(reader->land, chunk_key(ITEM_HEIGHTS, column));
-        reader->paint = land_item(reader->land, chunk_key(ITEM_PAINT, column));
-        reader->coarse = land_item(reader->land, chunk_key(ITEM_COARSE, column));
+        reader->known_kinds = 0;
     }
     return (node_place){node.x % CHUNK_SIDE, node.z % CHUNK_SIDE};
+}
+
+static const void *item_of(node_reader *reader, item_kind kind) {
+    if (!(reader->known_kinds & 1U << kind)) {
+        reader->known_kinds |= 1U << kind;
+        reader->items[kind] = land_item(reader->land, chunk_key(kind, reader->column));
+    }
+    return reader->items[kind];
 }
 
 static unsigned coarse_index(node_place at) {
@@ -28,19 +33,17 @@ static unsigned coarse_index(node_place at) {
 // Of a node that coarse chunks hold.
 static int64_t held_delta_mm(node_reader *reader, int x, int z) {
     node_place at = seek(reader, x, z);
-    if (reader->heights) {
-        return reader->heights[at.z * CHUNK_SIDE + at.x];
+    const int32_t *heights = item_of(reader, ITEM_HEIGHTS);
+    if (heights) {
+        return heights[at.z * CHUNK_SIDE + at.x];
     }
-    return reader->coarse ? reader->coarse->heights[coarse_index(at)] : 0;
+    const coarse_chunk *coarse = item_of(reader, ITEM_COARSE);
+    return coarse ? coarse->heights[coarse_index(at)] : 0;
 }
 
-int32_t node_delta_mm(node_reader *reader, int x, int z) {
-    node_place at = seek(reader, x, z);
+static int32_t delta_among_held_mm(const node_reader *reader, node_place at) {
     int east = (int)(at.x % COARSE_STEP);
     int south = (int)(at.z % COARSE_STEP);
-    if (reader->heights || !reader->coarse || (east == 0 && south == 0)) {
-        return (int32_t)held_delta_mm(reader, x, z);
-    }
     int left = reader->column.x * CHUNK_SIDE + (int)at.x - east;
     int top = reader->column.z * CHUNK_SIDE + (int)at.z - south;
     node_reader beside = *reader;
@@ -52,12 +55,27 @@ int32_t node_delta_mm(node_reader *reader, int x, int z) {
     return (int32_t)((rows[0] * (COARSE_STEP - south) + rows[1] * south) / COARSE_STEP / COARSE_STEP);
 }
 
+int32_t node_delta_mm(node_reader *reader, int x, int z) {
+    node_place at = seek(reader, x, z);
+    const int32_t *heights = item_of(reader, ITEM_HEIGHTS);
+    if (heights) {
+        return heights[at.z * CHUNK_SIDE + at.x];
+    }
+    if (!item_of(reader, ITEM_COARSE)) {
+        return 0;
+    }
+    bool is_held = at.x % COARSE_STEP == 0 && at.z % COARSE_STEP == 0;
+    return is_held ? (int32_t)held_delta_mm(reader, x, z) : delta_among_held_mm(reader, at);
+}
+
 paint_node node_paint(node_reader *reader, int x, int z) {
     node_place at = seek(reader, x, z);
-    if (reader->paint) {
-        return reader->paint[at.z * CHUNK_SIDE + at.x];
+    const paint_node *paint = item_of(reader, ITEM_PAINT);
+    if (paint) {
+        return paint[at.z * CHUNK_SIDE + at.x];
     }
-    return reader->coarse ? reader->coarse->paint[coarse_index(at)] : (paint_node){0};
+    const coarse_chunk *coarse = item_of(reader, ITEM_COARSE);
+    return coarse ? coarse->paint[coarse_index(at)] : (paint_node){0};
 }
 
 bool source_deltas(const ground_source *source, node_grid grid, int32_t *deltas_mm) {

@@ -61,11 +61,9 @@ float baked_stream_width(const manifest *manifest, texel_channels masks);
 // land's pointers. Beyond the world the nodes on its edge repeat.
 typedef struct node_reader {
     const land *land;
-    bool has_column;
     chunk_place column;
-    const int32_t *heights;
-    const paint_node *paint;
-    const coarse_chunk *coarse;
+    uint32_t known_kinds; // a bit for each of the column's items that has been looked up
+    const void *items[ITEM_COARSE + 1];
 } node_reader;
 
 int32_t node_delta_mm(node_reader *reader, int x, int z);

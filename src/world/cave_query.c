@@ -61,8 +61,15 @@ double cave_clearance_m(const cave_ground *ground, point_m point) {
 }
 
 bool cave_is_mouth(const land *land, point_m on_ground, double margin_m) {
+    // Every plant asks. Most are beside a node that no cave reaches, which is further off than any margin.
+    double cell = cell_m(land);
+    cave_node nearest = land_cave_node(land, (int)rint(on_ground.x / cell), (int)rint(on_ground.y / cell),
+                                       (int)rint(on_ground.z / cell));
+    if (nearest.added == 0 && nearest.dug == 0) {
+        return false;
+    }
     cave_shapes shapes = shapes_at(land, on_ground);
-    double margin = MIN(margin_m / cell_m(land), 2) + CAVE_ROUNDING / 2;
+    double margin = MIN(margin_m / cell, 2) + CAVE_ROUNDING / 2;
     return MIN(shapes.added, shapes.dug) < margin;
 }
 
