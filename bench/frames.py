@@ -77,9 +77,10 @@ def layer_counts(folder, heights):
 
 def flight(world):
     flown = ours("route", world, ROUTE)
-    for name, times in ("GPU", flown["gpuMs"]), ("CPU", flown["cpuMs"]):
+    for name in "frame", "GPU", "CPU":
+        times = flown[name]
         ratio = times["worst"] / times["median"]
-        report.row(f"At 100 m/s, the {name}'s worst frame beside its median", f"{times['worst']:.2f} ms",
+        report.row(f"At 100 m/s, the worst beside the median: {name}", f"{times['worst']:.2f} ms",
                    f"{times['median']:.2f} ms", f"{ratio:.1f}x", "2x", ratio <= 2)
     settle_ms = flown["settleMs"]
     report.row("Settled after stopping", f"{settle_ms:.0f} ms", "", "", "1 s", settle_ms <= 1000)

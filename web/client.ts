@@ -191,6 +191,7 @@ export class Client extends EventTarget {
         this.track(this.download(this.heap.text(path), attempt).then(deliver(ticket))),
       inflate: (ticket: number, stream: number, size: number, inflatedSize: number) =>
         this.track(inflate(this.heap.bytes(stream, size).slice(), inflatedSize).then(deliver(ticket))),
+      now: () => performance.now(),
       opened: () => {
         this.platform.report();
         this.dispatchEvent(new Event("opened"));

@@ -54,7 +54,9 @@ async function route() {
     cpuMs.push(client.stats().cpuMs);
   }
   const spread = (times) => ({ median: median(times), worst: Math.max(...times) });
-  const result = { cpuMs: spread(cpuMs), gpuMs: spread(gpuMs) };
+  // The two work side by side, so a frame takes as long as the slower.
+  const slower = cpuMs.map((ms, frame) => Math.max(ms, gpuMs[frame] ?? 0));
+  const result = { frame: spread(slower), CPU: spread(cpuMs), GPU: spread(gpuMs) };
   const stopMs = performance.now();
   await client.settled();
   return { ...result, settleMs: performance.now() - stopMs };

@@ -29,17 +29,17 @@ static uint8_t *weight_at(const cover_texels *cover, int layer, int texel) {
     return (uint8_t *)&cover->maps[COVER_WEIGHTS + layer / LAYERS_A_MAP] + 4 * texel + layer % LAYERS_A_MAP;
 }
 
-// From their stored form to one plain weight a channel.
+// A lone map holds running totals. Several hold the weights as they are.
 static void decode_weights(int layer_count, int texel_count, cover_texels *cover) {
-    int channel_count = WEIGHT_MAPS(layer_count) * LAYERS_A_MAP;
-    for (int texel = 0; texel < texel_count; texel++) {
-        float channels[LAYER_LIMIT];
-        for (int i = 0; i < channel_count; i++) {
-            channels[i] = *weight_at(cover, i, texel) * (1.0f / 255);
+    uint8_t(*texels)[LAYERS_A_MAP] = cover->maps[COVER_WEIGHTS].at[0];
+    for (int texel = 0; layer_count <= LAYERS_A_MAP && texel < texel_count; texel++) {
+        float channels[LAYERS_A_MAP];
+        for (int i = 0; i < LAYERS_A_MAP; i++) {
+            channels[i] = texels[texel][i];
         }
         weights_decode(channels, layer_count);
-        for (int i = 0; i < channel_count; i++) {
-            *weight_at(cover, i, texel) = i < layer_count ? (uint8_t)rintf(channels[i] * 255) : 0;
+        for (int i = 0; i < LAYERS_A_MAP; i++) {
+            texels[texel][i] = i < layer_count ? (uint8_t)rintf(channels[i] * 255) : 0;
         }
     }
 }
@@ -97,12 +97,13 @@ static bool repaint(const pyramid_shape *shape, tile_key tile, rect part, cover_
 static void sum_character(const manifest *world, int texel_count, cover_texels *cover) {
     uint8_t(*character)[4] = cover->maps[COVER_CHARACTER].at[0];
     for (int texel = 0; texel < texel_count; texel++) {
-        int sums[4] = {0};
-        for (int layer = 0; layer < world->rules.layer_count; layer++) {
-            sums[character_channels[world->layers[layer].role]] += *weight_at(cover, layer, texel);
-        }
-        for (int channel = 1; channel < 4; channel++) {
-            character[texel][channel] = MIN(sums[channel], 255);
+        memset(&character[texel][1], 0, 3);
+    }
+    for (int layer = 0; layer < world->rules.layer_count; layer++) {
+        int channel = character_channels[world->layers[layer].role];
+        const uint8_t *weights = weight_at(cover, layer, 0);
+        for (int texel = 0; channel > 0 && texel < texel_count; texel++) {
+            character[texel][channel] = MIN(character[texel][channel] + weights[LAYERS_A_MAP * texel], 255);
         }
     }
 }
@@ -131,7 +132,8 @@ bool cover_of_tile(const manifest *world, tile_key tile, rect part, bool with_ma
                     &cover->maps[COVER_WEIGHTS + map]);
     }
     decode_weights(world->rules.layer_count, blocks.width * blocks.height, cover);
-    for (int map = 0; map < COVER_WEIGHTS + weight_maps; map++) {
+    bool is_as_baked = finer == 0 && blocks.width == part.width && blocks.height == part.height;
+    for (int map = 0; !is_as_baked && map < COVER_WEIGHTS + weight_maps; map++) {
         if (map != COVER_MASKS || masks) {
             magnify(&cover->maps[map], tile, part, finer);
         }

@@ -11,6 +11,8 @@ IMPORT(host, download) void host_download(int ticket, const char *path, int atte
 // Fails on a damaged zlib stream, or one that does not give exactly `inflated_size` bytes.
 IMPORT(host, inflate) void host_inflate(int ticket, const uint8_t *stream, size_t size, size_t inflated_size);
 
+IMPORT(host, now) double host_now_ms(void);
+
 // A world has been opened, so its layers are known.
 IMPORT(host, opened) void host_opened(void);
 

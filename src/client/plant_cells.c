@@ -3,6 +3,7 @@
 #include "client/plant_cells.h"
 
 #include "client/host.h"
+#include "client/pace.h"
 #include "client/part.h"
 #include "render/ground_levels.h"
 #include "render/plant_pool.h"
@@ -13,16 +14,6 @@
 
 // Each tier's cells wrap around a window, which holds the reach at the most of the setting `plants`.
 enum { WINDOW_SIDE = 64, WINDOW_CELLS = WINDOW_SIDE * WINDOW_SIDE, MAX_CELLS = TIER_COUNT * WINDOW_CELLS };
-
-// In about microseconds: what a frame may spend, what one after an edit may, and what scattering takes.
-enum {
-    FRAME_BUDGET = 2500,
-    EDIT_BUDGET = 4000,
-    FROZEN_BUDGET = 200000, // with the clock frozen, nobody is watching the frame rate
-    CELL_COST = 400,
-    WAITING_COST = 150,
-    PLANTS_A_MICROSECOND = 4
-};
 
 static const float usual_reach_m[TIER_COUNT] = {[TIER_COVER] = 160, [TIER_SHRUBS] = 640, [TIER_TREES] = 3200};
 static const float software_reach_m[TIER_COUNT] = {
@@ -55,7 +46,6 @@ static struct {
     bool has_tier[TIER_COUNT];
     float shown_m[TIER_COUNT];
     float thrift; // scales every reach, so that a dense world fits in the pool
-    bool is_edited;
 } cells;
 
 void plant_cells_start(const plant_library *library) {
@@ -105,7 +95,6 @@ void plant_cells_outdate(map_area area) {
         if (kept->state == CELL_CURRENT &&
             areas_overlap(area_grown(area, scatter_reach_m(kept->cell.tier)), area_of(kept->cell))) {
             kept->state = CELL_STALE;
-            cells.is_edited = true;
         }
     }
 }
@@ -153,11 +142,11 @@ static int rank_lacking(const scene *scene) {
     return count;
 }
 
-static void scatter_lacking(const scene *scene, const scatter_source *source, int count, int budget,
+static void scatter_lacking(const scene *scene, const scatter_source *source, int count,
                             cells_progress *progress) {
     for (int i = 0; i < count; i++) {
-        if (budget <= 0) {
-            progress->activity |= progress->have_changed ? ACTIVITY_WORKING : ACTIVITY_WAITING;
+        if (i > 0 && !pace_has_time(false)) {
+            progress->activity |= ACTIVITY_WORKING;
             return;
         }
         scatter_cell cell = cells.ranked[i].cell;
@@ -169,11 +158,9 @@ static void scatter_lacking(const scene *scene, const scatter_source *source, in
         }
         int plant_count = scatter_fill(source, cell, cells.scattered);
         if (plant_count < 0) {
-            budget -= WAITING_COST;
             progress->activity |= ACTIVITY_WAITING;
             continue;
         }
-        budget -= CELL_COST + plant_count / PLANTS_A_MICROSECOND;
         progress->have_changed = true;
         progress->activity |= kept->state == CELL_STALE ? ACTIVITY_MOVED : ACTIVITY_CHANGED;
         kept->cell = cell;
@@ -214,9 +201,7 @@ cells_progress plant_cells_update(const scene *scene, const scatter_source *sour
     }
     cells_progress progress = {.have_changed = drop_distant(scene)};
     int count = rank_lacking(scene);
-    int budget = scene->is_frozen ? FROZEN_BUDGET : cells.is_edited ? EDIT_BUDGET : FRAME_BUDGET;
-    cells.is_edited = false;
-    scatter_lacking(scene, source, count, budget, &progress);
+    scatter_lacking(scene, source, count, &progress);
     progress.activity |= show_what_is_whole(scene, count, elapsed_s);
     return progress;
 }

@@ -7,6 +7,7 @@
 #include "client/heights.h"
 #include "client/materials.h"
 #include "client/overlay.h"
+#include "client/pace.h"
 #include "client/part.h"
 #include "client/stream_pages.h"
 #include "client/vegetation.h"
@@ -15,9 +16,8 @@
 #include "render/palette.h"
 #include "render/views.h"
 
-// What a frame may spend on filling tiles, in about microseconds, and what each fill takes of that.
-enum { FRAME_BUDGET = 3000, GROUND_COST = 250, COVER_COST = 1000, DECODE_COST = 300, COMPOSE_COST = 60 };
-enum { EDIT_BUDGET = 8 * FRAME_BUDGET };
+// Pages cost the CPU next to nothing to compose, so their number is limited instead.
+enum { COMPOSED_A_FRAME = 48 };
 
 ground_overlay overlay;
 
@@ -28,8 +28,9 @@ static struct {
 } stream;
 
 typedef struct progress {
-    int budget;
     bool shows_edit; // so no stale tile may wait
+    bool has_filled;
+    int composed;
     int activity;
 } progress;
 
@@ -106,25 +107,25 @@ static void want_ground(const scene *scene) {
     }
 }
 
-static int fill_ground(const scene *scene UNUSED, tile_key tile) {
+static bool fill_ground(const scene *scene UNUSED, tile_key tile) {
     static ground_samples samples;
     tile_cache *ground = atlas_cache(PYRAMID_GROUND);
     rect patches = ground_patches_under(tile_cache_lacking_texels(ground, tile));
     if (!heights_of_tile(tile, ground_samples_under(patches), &samples)) {
-        return 0;
+        return false;
     }
     atlas_write_ground(tile_cache_place(ground, tile), tile.level, patches, &samples);
     feedback_outdate();
-    return GROUND_COST;
+    return true;
 }
 
-static int fill_cover(const scene *scene, tile_key tile) {
+static bool fill_cover(const scene *scene, tile_key tile) {
     static cover_texels texels;
     tile_cache *cover = atlas_cache(PYRAMID_COVER);
     bool with_masks = shows_masks(&scene->settings);
     rect part = tile_cache_lacking_texels(cover, tile);
     if (!cover_of_tile(scene->world, tile, part, with_masks, &texels)) {
-        return 0;
+        return false;
     }
     int slot = tile_cache_place(cover, tile);
     for (int map = 0; map < COVER_WEIGHTS + WEIGHT_MAPS(scene->world->rules.layer_count); map++) {
@@ -138,31 +139,35 @@ static int fill_cover(const scene *scene, tile_key tile) {
         cover_shares(scene->world, &texels, shares);
         palette_set_shares(scene->world, shares);
     }
-    return COVER_COST;
+    return true;
 }
 
-static int fill_page(const scene *scene, tile_key page) {
-    fill_result result = materials_have_any() ? page_fill(scene, page) : FILL_WAITS;
-    return result == FILL_DECODED ? DECODE_COST : result == FILL_COMPOSED ? COMPOSE_COST : 0;
+static bool fill_page(const scene *scene, tile_key page) {
+    return materials_have_any() && page_fill(scene, page);
 }
 
-// `fill` returns its cost, or 0 if it must wait. Each pyramid gets at least one fill a frame.
-static void fill_lacking(const scene *scene, int pyramid, int (*fill)(const struct scene *, tile_key),
+// `fill` is false if its data is on its way. However slow the machine, one tile a frame is filled.
+static void fill_lacking(const scene *scene, int pyramid, bool (*fill)(const struct scene *, tile_key),
                          progress *progress) {
     const tile_cache *cache = atlas_cache(pyramid);
-    bool has_filled = false;
     for (int i = 0; i < cache->want_count; i++) {
-        if (!tile_cache_lacks(cache, cache->wants[i].tile)) {
+        tile_key tile = cache->wants[i].tile;
+        if (!tile_cache_lacks(cache, tile)) {
             continue;
         }
-        bool is_owed = progress->shows_edit && tile_cache_slot(cache, cache->wants[i].tile) >= 0;
-        if (has_filled && progress->budget <= 0 && !is_owed) {
-            continue;
+        bool is_composed = pyramid == PYRAMID_PAGES && !page_is_baked(scene, tile);
+        bool has_room = is_composed ? progress->composed < COMPOSED_A_FRAME
+                                    : !progress->has_filled || pace_has_time(progress->shows_edit);
+        bool is_urgent = progress->shows_edit && (is_composed || tile_cache_slot(cache, tile) >= 0);
+        if (!has_room && !is_urgent && !scene->is_software) {
+            progress->activity |= ACTIVITY_WORKING;
+        } else if (fill(scene, tile)) {
+            progress->has_filled = true;
+            progress->composed += is_composed;
+            progress->activity |= ACTIVITY_CHANGED | ACTIVITY_WORKING;
+        } else {
+            progress->activity |= ACTIVITY_WAITING;
         }
-        int cost = fill(scene, cache->wants[i].tile);
-        has_filled |= cost > 0;
-        progress->budget -= is_owed ? 0 : cost;
-        progress->activity |= cost > 0 ? ACTIVITY_CHANGED | ACTIVITY_WORKING : ACTIVITY_WAITING;
     }
 }
 
@@ -196,11 +201,8 @@ static int update(scene *scene, float elapsed_s UNUSED) {
     tile_cache_choose(atlas_cache(PYRAMID_GROUND));
     tile_cache_choose(atlas_cache(PYRAMID_COVER));
 
-    // A first edit needs new, finer cover at once, and a software adapter is best served by few frames.
-    progress progress = {.budget = scene->is_software ? INT32_MAX
-                                   : stream.is_edited ? EDIT_BUDGET
-                                                      : FRAME_BUDGET,
-                         .shows_edit = stream.is_edited,
+    pace_begin_frame(scene);
+    progress progress = {.shows_edit = stream.is_edited,
                          .activity = load_materials(scene) | (stream.is_edited ? ACTIVITY_MOVED : 0)};
     stream.is_edited = false;
     fill_lacking(scene, PYRAMID_GROUND, fill_ground, &progress);

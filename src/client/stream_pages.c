@@ -40,7 +40,7 @@ static bool is_repainted(map_area area) {
     return overlay.repaints && overlay.repaints(area);
 }
 
-static bool is_baked(const scene *scene, tile_key page) {
+bool page_is_baked(const scene *scene, tile_key page) {
     return scene->settings.baked > 0 && scene->world->page_texels.width > 0 &&
            page.level >= shape_of(PYRAMID_PAGES)->baked_level && !is_repainted(page_reach(page));
 }
@@ -124,7 +124,7 @@ void pages_want(const scene *scene) {
     for (int i = 0; i < pages->want_count; i++) {
         tile_key page = pages->wants[i].tile;
         map_area reach = page_reach(page);
-        bool is_composed = !is_baked(scene, page);
+        bool is_composed = !page_is_baked(scene, page);
         // Near cover matters most: without it a near page would be made of a blur.
         int cover_level = cover_level_of(page, is_composed ? 0 : CHARACTER_COARSENESS);
         want_over(PYRAMID_COVER, cover_level, reach,
@@ -135,11 +135,11 @@ void pages_want(const scene *scene) {
     }
 }
 
-static fill_result fetch(tile_key page) {
+static bool fetch(tile_key page) {
     int level = page.level - shape_of(PYRAMID_PAGES)->baked_level;
     const uint8_t *maps = bake_tile((tile_id){TILES_PAGES, level, page.x, page.y});
     if (!maps) {
-        return FILL_WAITS;
+        return false;
     }
     int slot = tile_cache_place(atlas_cache(PYRAMID_PAGES), page);
     compose_page(page, slot, true, ground_level_of(page), cover_level_of(page, 0));
@@ -149,19 +149,19 @@ static fill_result fetch(tile_key page) {
                       texels.at[0][0]);
         atlas_write(PYRAMID_PAGES, slot, map, WHOLE_SLOT, &texels);
     }
-    return FILL_DECODED;
+    return true;
 }
 
-fill_result page_fill(const scene *scene, tile_key page) {
-    if (is_baked(scene, page)) {
+bool page_fill(const scene *scene, tile_key page) {
+    if (page_is_baked(scene, page)) {
         return fetch(page);
     }
     int ground_level = ground_level_of(page);
     int cover_level = cover_level_of(page, 0);
     if (lacks_over(PYRAMID_GROUND, ground_level, page_reach(page)) ||
         lacks_over(PYRAMID_COVER, cover_level, page_reach(page))) {
-        return FILL_WAITS;
+        return false;
     }
     compose_page(page, tile_cache_place(atlas_cache(PYRAMID_PAGES), page), false, ground_level, cover_level);
-    return FILL_COMPOSED;
+    return true;
 }

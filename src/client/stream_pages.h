@@ -8,10 +8,8 @@ void pages_start(const scene *scene);
 // Chooses pages by the latest feedback, and wants the ground and cover that they need.
 void pages_want(const scene *scene);
 
-typedef enum fill_result {
-    FILL_WAITS,    // its data is on its way
-    FILL_DECODED,  // on the CPU
-    FILL_COMPOSED, // on the GPU
-} fill_result;
+// Whether it comes from the world folder. Otherwise it is composed on the GPU.
+bool page_is_baked(const scene *scene, tile_key page);
 
-fill_result page_fill(const scene *scene, tile_key page);
+// False while what it is made from is on its way.
+bool page_fill(const scene *scene, tile_key page);
