@@ -99,11 +99,11 @@ static void paint_spray(uint8_t *rgba, const spray *spray) {
 }
 
 void paint_leaves(uint8_t *rgba) {
-    paint_spray(rgba, &(spray){9, 0.15f, 235, 0.14f, 60, 33, 21, 1.0f, {72, 108, 40}, {132, 160, 58}});
+    paint_spray(rgba, &(spray){9, 0.15f, 235, 0.14f, 60, 33, 21, 1.0f, {68, 96, 42}, {124, 146, 62}});
 }
 
 void paint_needles(uint8_t *rgba) {
-    paint_spray(rgba, &(spray){17, 0.135f, 265, 0.11f, 30, 3.6f, 2.0f, 0.3f, {48, 80, 48}, {96, 130, 62}});
+    paint_spray(rgba, &(spray){17, 0.135f, 265, 0.11f, 30, 3.6f, 2.0f, 0.3f, {48, 72, 46}, {94, 118, 62}});
 }
 
 typedef struct corolla {
@@ -197,7 +197,7 @@ static vf grain(vf u, vf v) {
 }
 
 void paint_bark(uint8_t *rgba) {
-    paint_pattern(rgba, furrows, (float3){46, 38, 31}, (float3){138, 120, 100});
+    paint_pattern(rgba, furrows, (float3){46, 38, 31}, (float3){122, 110, 96});
 }
 
 void paint_birch_bark(uint8_t *rgba) {

@@ -291,6 +291,7 @@ bool model_read(job *job, const char *name, model_set *set) {
                      aiProcess_GenSmoothNormals | aiProcess_JoinIdenticalVertices |
                      aiProcess_TransformUVCoords;
     const struct aiScene *scene = reader.assimp.aiImportFileEx(path_base_name(name), steps, &reader.files.io);
+    model_files_end(&reader.files);
     if (!scene) {
         return fail_import(&reader);
     }

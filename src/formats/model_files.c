@@ -64,6 +64,7 @@ typedef struct open_file {
     struct aiFile file;
     bytes contents;
     size_t at;
+    struct open_file *next;
 } open_file;
 
 static size_t read_items(struct aiFile *file, char *to, size_t size, size_t count) {
@@ -116,16 +117,28 @@ static struct aiFile *open_named(struct aiFileIO *io, const char *name, const ch
     digest_add(files->key, open->contents.data, open->contents.size);
     open->file =
         (struct aiFile){.ReadProc = read_items, .TellProc = tell, .FileSizeProc = size_of, .SeekProc = seek};
+    open->next = files->opened;
+    files->opened = open;
     return &open->file;
 }
 
 static void close_file(struct aiFileIO *, struct aiFile *file) {
-    memory_free(((open_file *)file)->contents.data);
-    memory_free(file);
+    open_file *open = (open_file *)file;
+    memory_free(open->contents.data);
+    open->contents = (bytes){0};
 }
 
 void model_files_begin(model_files *files, job *job, const char *model, digest *key) {
     *files = (model_files){.io = {open_named, close_file}, .job = job, .model = model, .key = key};
+}
+
+void model_files_end(model_files *files) {
+    while (files->opened) {
+        open_file *open = files->opened;
+        files->opened = open->next;
+        close_file(&files->io, &open->file);
+        memory_free(open);
+    }
 }
 
 static path find_picture(const char *folder, const char *written) {

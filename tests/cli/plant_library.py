@@ -103,8 +103,9 @@ class Library:
         picture[pixel[kept, 1], pixel[kept, 0]] = rgba[kept]
         return picture
 
-    def coverage(self, model, level, views=8):
-        """Pixels, as seen from about eye height all round."""
+    def coverage(self, model, level):
+        """Pixels, as seen from about eye height all round. A few stems differ much from side to side."""
+        views = 32 if model["details"][0]["count"] < 1500 else 8
         angles = (np.arange(views) + 0.13) / views * np.pi
         return sum(
             np.count_nonzero(self.draw(model, level, [np.sin(a), 0.06, np.cos(a)], 128, 1.1, i)[..., 3])

@@ -21,7 +21,8 @@ def bake(knoll, tmp_path):
         done = knoll("bake", recipe, "-o", tmp_path / "world", "--no-pages", *options, status=status)
         if status:
             assert not (tmp_path / "world").exists()
-            return done.stderr.splitlines()[-1]
+            (line,) = [line for line in done.stderr.splitlines() if line.startswith("knoll: ")]
+            return line
         library = Library(tmp_path / "world")
         library.said = done.stdout + done.stderr
         return library
