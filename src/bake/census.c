@@ -3,7 +3,10 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+#define LEVEL_DEG 5.0f
 
 static const mask_id counted[] = {MASK_HEIGHT, MASK_SLOPE, MASK_CURVATURE, MASK_CAVITY, MASK_FLOW};
 
@@ -61,6 +64,25 @@ static void keep_land(census *census, float sea_level_m) {
     census->count = kept > 0 ? kept : CENSUS_SIZE;
 }
 
+// Before the masks are sorted apart.
+static double find_level_upland(const census *census) {
+    const float *heights_m = census->sorted[MASK_HEIGHT];
+    float low_m = INFINITY;
+    float top_m = -INFINITY;
+    for (int point = 0; point < census->count; point++) {
+        low_m = fminf(low_m, heights_m[point]);
+        top_m = fmaxf(top_m, heights_m[point]);
+    }
+    int upland = 0;
+    int level = 0;
+    for (int point = 0; point < census->count; point++) {
+        bool is_upland = heights_m[point] >= top_m - (top_m - low_m) / 4;
+        upland += is_upland;
+        level += is_upland && census->sorted[MASK_SLOPE][point] < LEVEL_DEG;
+    }
+    return (double)level / upland;
+}
+
 static int compare_floats(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
@@ -76,6 +98,7 @@ census *census_take(job *job, const site *site) {
     if (job_stage(job, "fit rules", CENSUS_SIDE * CENSUS_SIDE + COUNT_OF(counted)) &&
         compute_run_on_cpu(job, read_runs, &counting)) {
         keep_land(counting.census, site->survey.sea_level_m);
+        counting.census->level_upland = find_level_upland(counting.census);
         if (parallel_for(job, COUNT_OF(counted), sort_mask, counting.census)) {
             return counting.census;
         }

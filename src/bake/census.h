@@ -7,6 +7,7 @@ enum { CENSUS_SIDE = 32, CENSUS_RUN = 16, CENSUS_SIZE = CENSUS_SIDE * CENSUS_SID
 
 typedef struct census {
     int count;
+    double level_upland;                   // the share of the highest quarter of the relief that is level
     float sorted[MASK_COUNT][CENSUS_SIZE]; // height, slope, curvature, cavity and flow only
 } census;
 

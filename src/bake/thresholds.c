@@ -26,8 +26,9 @@ static void fit_heights(const census *census, thresholds *fit) {
     double top_m = census_quantile(census, MASK_HEIGHT, 0.998);
     double upland_m = census_quantile(census, MASK_HEIGHT, 0.86);
     double relief_m = top_m - low_m;
-    // Much ground near the top is a plateau, where a snow line would only look like a mistake.
-    bool has_peaks = top_m - upland_m > 0.06 * relief_m;
+    // Much ground near the top, or level ground there, is a plateau or a canyon's rim, where a snow line
+    // would only look like a mistake.
+    bool has_peaks = top_m - upland_m > 0.06 * relief_m && census->level_upland < 0.4;
     fit->is_mountain =
         has_peaks && (relief_m > MOUNTAIN_RELIEF_M || (top_m > MOUNTAIN_TOP_M && relief_m > 100.0));
     double snow_line_m = fmax(upland_m, low_m + 0.62 * relief_m);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
 #include <libgen.h>
@@ -47,12 +48,51 @@ bool path_is_folder(const char *name) {
     return stat(name, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+// Gives the last part of `name` the letter case that it has on disk, if only one entry there fits.
+static void take_stored_case(char *name) {
+    char *base = name + (path_base_name(name) - name);
+    struct dirent **entries = NULL;
+    int count = path_exists(name) ? 0 : scandir(path_folder(name).text, &entries, NULL, NULL);
+    int matches = 0;
+    path stored = {0};
+    for (int i = 0; i < count; i++) {
+        if (strcasecmp(entries[i]->d_name, base) == 0) {
+            stored = path_format("%s", entries[i]->d_name);
+            matches++;
+        }
+        free(entries[i]);
+    }
+    free((void *)entries);
+    if (matches == 1) {
+        memcpy(base, stored.text, strlen(base) + 1);
+    }
+}
+
 path path_join_written(const char *folder, const char *written) {
     path own = path_format("%s", written);
     for (char *slash = strchr(own.text, '\\'); slash; slash = strchr(slash, '\\')) {
         *slash = '/';
     }
-    return own.text[0] == '/' || strcmp(folder, ".") == 0 ? own : path_format("%s/%s", folder, own.text);
+    if (own.text[0] != '/' && strcmp(folder, ".") != 0) {
+        own = path_format("%s/%s", folder, own.text);
+    }
+    for (char *slash = strchr(own.text, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        take_stored_case(own.text);
+        *slash = '/';
+    }
+    take_stored_case(own.text);
+    return own;
+}
+
+path path_of_user(user_folder kind) {
+    const char *chosen = getenv(kind == USER_CACHE ? "XDG_CACHE_HOME" : "XDG_DATA_HOME");
+    const char *home = getenv("HOME");
+    if (chosen && chosen[0] == '/') {
+        return path_format("%s/knoll", chosen);
+    }
+    return home && home[0] ? path_format("%s/%s/knoll", home, kind == USER_CACHE ? ".cache" : ".local/share")
+                           : (path){0};
 }
 
 path path_relative(const char *folder, const char *name) {

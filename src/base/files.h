@@ -15,8 +15,13 @@ bool path_has_extension(const char *name, const char *extension); // ".png", in 
 bool path_exists(const char *name);
 bool path_is_folder(const char *name);
 
-// A path as someone wrote it in a file that lies in `folder`, perhaps on Windows.
+// A path as someone wrote it in a file that lies in `folder`, perhaps on Windows: with either slash,
+// and in any letter case.
 path path_join_written(const char *folder, const char *written);
+
+// Knoll's own folder among the user's, by the XDG Base Directory rules. Empty if there is no home.
+typedef enum user_folder { USER_CACHE, USER_DATA } user_folder;
+path path_of_user(user_folder kind);
 
 // How to write `name` in a file that lies in `folder`. Both must exist; empty if they do not.
 path path_relative(const char *folder, const char *name);

@@ -14,12 +14,13 @@ int command_compress(int argc, char **argv) {
     cli_add(&parser, (cli_option){"output", 'o', "FILE", "a .ktx2, .dds or .astc file", option_text, &output,
                                   .required = true});
     cli_add(&parser,
-            (cli_option){"format", 0, "NAME", "bc7 unless given; bc5 keeps red and green, and bc4 red",
+            (cli_option){"format", 0, "NAME", "bc7 (default), bc5 (red and green), bc4 (red), astc or rgba8",
                          option_choice, &desc.format, .choices = texture_format_names});
-    cli_add(&parser, (cli_option){"quality", 0, "NAME", "how long to search", option_choice, &desc.quality,
-                                  .choices = texture_quality_names});
-    cli_add(&parser, (cli_option){"content", 0, "KIND", "what the texels mean; colour is sRGB", option_choice,
-                                  &desc.content, .choices = texture_content_names});
+    cli_add(&parser, (cli_option){"quality", 0, "NAME", "how long to search: fast, default or best",
+                                  option_choice, &desc.quality, .choices = texture_quality_names});
+    cli_add(&parser,
+            (cli_option){"content", 0, "KIND", "colour (sRGB), normals or data; guessed unless given",
+                         option_choice, &desc.content, .choices = texture_content_names});
     cli_add(&parser, (cli_option){"no-mips", 0, NULL, "write the full size only", option_switch, &no_mips});
     cli_add(&parser,
             (cli_option){"alpha-cutoff", 0, "ALPHA", "keep the area with at least this alpha in every mip",

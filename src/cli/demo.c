@@ -24,12 +24,8 @@ static const char recipe_text[] =
 
 // People sculpt this world, so it goes where a user's data is kept, and not with temporary files.
 static path usual_folder(void) {
-    const char *data = getenv("XDG_DATA_HOME");
-    const char *home = getenv("HOME");
-    if (data && data[0] == '/') {
-        return path_format("%s/knoll/demo", data);
-    }
-    return home && home[0] ? path_format("%s/.local/share/knoll/demo", home) : path_format("knoll-demo");
+    path data = path_of_user(USER_DATA);
+    return data.text[0] ? path_format("%s/demo", data.text) : path_format("knoll-demo");
 }
 
 static bool write_heightmap(job *job, staging *out, int side) {

@@ -53,8 +53,9 @@ int command_export(int argc, char **argv) {
     cli_add(&parser, (cli_option){"output", 'o', "DIR", "the folder to write", option_text, &desc.output,
                                   .required = true});
     add_extent_options(&parser, &desc);
-    cli_add(&parser, (cli_option){"container", 0, "NAME", "for the textures of images", option_choice,
-                                  &desc.container, .choices = (const char *const[]){"ktx2", "dds", NULL}});
+    cli_add(&parser, (cli_option){"container", 0, "NAME", "for the textures of images: ktx2 (default) or dds",
+                                  option_choice, &desc.container,
+                                  .choices = (const char *const[]){"ktx2", "dds", NULL}});
     cli_add_run_options(&parser, &desc.run);
     cli_parse(&parser, argc, argv);
     desc.world = parser.operands[0];

@@ -29,6 +29,10 @@ static int run(int argc, char **argv) {
         return EXIT_USAGE;
     }
     if (text_find(argv[1], help_words) >= 0) {
+        int topic = argc > 2 ? text_find(argv[2], names) : -1;
+        if (topic >= 0) {
+            return functions[topic](2, (char *[]){argv[2], (char[]){"--help"}, NULL});
+        }
         print_usage(stdout);
         return EXIT_SUCCESS;
     }

@@ -3,6 +3,7 @@
 #include "base/machine.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "kernels/run/compute.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -15,6 +16,8 @@
 
 // What getopt_long returns for the first option that has no letter.
 enum { FIRST_LONG_CODE = 256 };
+
+enum { HELP_COLUMN = 33 };
 
 bool option_switch(const cli_option *option, const char *) {
     *(bool *)option->target = true;
@@ -68,6 +71,10 @@ bool option_bytes(const cli_option *option, const char *text) {
     return true;
 }
 
+static bool option_device(const cli_option *option, const char *text) {
+    return option_text(option, text) && compute_is_device_name(text);
+}
+
 void cli_add(cli_parser *parser, cli_option option) {
     assert(parser->option_count < MAX_OPTIONS);
     parser->options[parser->option_count++] = option;
@@ -89,7 +96,7 @@ void cli_add_run_options(cli_parser *parser, knoll_run_desc *run) {
     cli_add(parser, (cli_option){.name = "device",
                                  .value = "DEVICE",
                                  .help = "auto (default), cpu or opencl[:N]; all give the same bytes",
-                                 .parse = option_text,
+                                 .parse = option_device,
                                  .target = (void *)&run->device});
 }
 
@@ -109,7 +116,7 @@ static void print_help(const cli_parser *parser) {
         const cli_option *option = &parser->options[i];
         int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
         width += printf("--%s %s", option->name, option->value ? option->value : "");
-        printf("%*s%s\n", MAX(30 - width, 2), "", option->help);
+        printf("%*s%s\n", MAX(HELP_COLUMN - width, 2), "", option->help);
     }
 }
 

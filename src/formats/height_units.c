@@ -165,12 +165,13 @@ bool find_height_scale(const height_source *source, heightmap *map, height_scale
                             "%s: %s is already in metres; leave out --height-range", source->name,
                             encoding_names[grid->encoding]);
         }
-        if (!is_in_scale) {
+        *scale = scale_to_range(grid->facts.type, range_m);
+        bool keeps_values = scale->factor == 1.0 && scale->offset_m == 0.0;
+        if (!is_in_scale && !keeps_values) {
             job_note(source->job, KNOLL_NOTE_WARNING,
                      "%s: --height-range maps %g to %g, but its values run from %g to %g", source->name,
                      full[0], full[1], map->lowest_m, map->highest_m);
         }
-        *scale = scale_to_range(grid->facts.type, range_m);
     } else if (is_in_scale && !heights_are_absolute(grid) && !source->desc->height_unit) {
         assume_range(source, map);
         *scale = scale_to_range(grid->facts.type, map->assumed.height_range_m);

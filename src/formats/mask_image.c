@@ -1,6 +1,7 @@
 #include "formats/mask_image.h"
 
 #include "base/memory.h"
+#include "formats/height_repair.h"
 #include "formats/raster/grid.h"
 
 #include <math.h>
@@ -9,24 +10,28 @@ enum { TILE_SIDE = 256 };
 
 const char *const mask_channel_names[] = {"grey", "red", "green", "blue", "alpha", NULL};
 
-static bool normalise(job *job, const char *name, plane *mask, float full_scale) {
+static bool normalise(job *job, const char *name, grid *grid) {
+    plane *mask = &grid->values;
+    value_summary stored;
     SCOPED float *values = ALLOC(job, float, TILE_SIDE *TILE_SIDE);
-    if (!values) {
+    if (!values || !heights_summarise(job, mask, NULL, &stored)) {
         return false;
     }
-    float highest = 0.0f;
+    // A GIS writes yes and no as 1 and 0. A picture that ends at 1 is only a layer that is all but absent.
+    bool is_yes_or_no = grid->facts.tags.place.is_placed && stored.highest == 1.0f;
+    float full_scale = is_yes_or_no ? 1.0f : (float)sample_types[grid->facts.type].full_scale[1];
+    if (stored.highest > 2.0f * full_scale ||
+        (stored.highest > 0.0f && stored.highest <= full_scale / UINT8_MAX)) {
+        job_note(job, KNOLL_NOTE_WARNING, "%s: its values reach %g, but a full mask is %g; rescale it", name,
+                 stored.highest, full_scale);
+    }
     for (int tile = 0; tile < tile_count(mask->width, mask->height, TILE_SIDE); tile++) {
         rect area = tile_area(mask->width, mask->height, TILE_SIDE, tile);
         plane_read(mask, area, values, area.width);
         for (int i = 0; i < area.width * area.height; i++) {
-            highest = fmaxf(highest, values[i]);
             values[i] = fminf(fmaxf(values[i] / full_scale, 0.0f), 1.0f);
         }
         plane_write(mask, area, values, area.width);
-    }
-    if (highest > 2.0f * full_scale || (highest > 0.0f && highest <= full_scale / UINT8_MAX)) {
-        job_note(job, KNOLL_NOTE_WARNING, "%s: its values reach %g, but a full mask is %g; rescale it", name,
-                 highest, full_scale);
     }
     return true;
 }
@@ -36,7 +41,7 @@ bool mask_image_read(job *job, const char *name, mask_channel channel, plane *ma
                                                KNOLL_ENCODING_BLUE, KNOLL_ENCODING_ALPHA};
     grid grid;
     if (!grid_read(job, name, &(knoll_heightmap_desc){.encoding = encodings[channel]}, false, &grid) ||
-        !normalise(job, name, &grid.values, (float)sample_types[grid.facts.type].full_scale[1])) {
+        !normalise(job, name, &grid)) {
         plane_free(&grid.values);
     }
     *mask = grid.values;

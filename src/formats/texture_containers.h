@@ -24,3 +24,7 @@ typedef struct texture_container {
 } texture_container;
 
 extern const texture_container ktx2_container, dds_container, astc_container;
+
+// What texture_read_info makes of a file's first bytes, which are padded with zeros. Safe on any bytes.
+bool texture_parse_head(job *job, const char *name, const uint8_t start[TEXTURE_HEAD_BYTES],
+                        uint64_t file_size, texture_info *info);

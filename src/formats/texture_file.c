@@ -98,12 +98,8 @@ static uint64_t interpret(const texture_head *head, texture_info *info) {
     return head->texels_end ? head->texels_end : head->texels_start + texel_bytes;
 }
 
-bool texture_read_info(job *job, const char *name, texture_info *info) {
-    uint8_t start[TEXTURE_HEAD_BYTES] = {0};
-    uint64_t file_size = 0;
-    if (!read_start(job, name, start, &file_size)) {
-        return false;
-    }
+bool texture_parse_head(job *job, const char *name, const uint8_t start[TEXTURE_HEAD_BYTES],
+                        uint64_t file_size, texture_info *info) {
     for (int i = 0; i < COUNT_OF(containers); i++) {
         if (memcmp(start, containers[i]->magic, strlen(containers[i]->magic)) != 0) {
             continue;
@@ -120,4 +116,10 @@ bool texture_read_info(job *job, const char *name, texture_info *info) {
                job_fail(job, KNOLL_ERROR_INPUT, "%s: the file is cut short; copy or write it again", name);
     }
     return job_fail(job, KNOLL_ERROR_INPUT, "%s: not a KTX2, DDS or ASTC file", name);
+}
+
+bool texture_read_info(job *job, const char *name, texture_info *info) {
+    uint8_t start[TEXTURE_HEAD_BYTES] = {0};
+    uint64_t file_size = 0;
+    return read_start(job, name, start, &file_size) && texture_parse_head(job, name, start, file_size, info);
 }

@@ -69,7 +69,7 @@ static void print_fact(FILE *out, int indent, const char *key, const json_t *val
     }
     fprintf(out, "%*s", MAX(LABEL_COLUMNS - indent - length, 1), "");
     print_value(out, value);
-    fputs(is_metres ? " m\n" : "\n", out);
+    fputs(is_metres && !json_is_null(value) ? " m\n" : "\n", out);
 }
 
 static void print_facts(FILE *out, int indent, json_t *facts) {

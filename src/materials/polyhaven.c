@@ -164,19 +164,13 @@ static json_t *cached_set(const fetch *fetch, const char *folder) {
     return whole ? json_incref(record) : NULL;
 }
 
-static const char *setting(const char *variable) {
-    const char *value = getenv(variable);
-    return value && value[0] ? value : NULL;
-}
-
 static bool cache_folder(const fetch *fetch, path *folder) {
-    const char *cache = setting("XDG_CACHE_HOME");
-    const char *home = setting("HOME");
-    if (!cache && !home) {
+    path cache = path_of_user(USER_CACHE);
+    if (!cache.text[0]) {
         return job_fail(fetch->job, KNOLL_ERROR_OUTPUT, "%s: there is nowhere to keep it; set XDG_CACHE_HOME",
                         fetch->subject.text);
     }
-    *folder = path_format("%s%s/knoll/polyhaven/%s", cache ? cache : home, cache ? "" : "/.cache", fetch->id);
+    *folder = path_format("%s/polyhaven/%s", cache.text, fetch->id);
     return true;
 }
 
@@ -187,8 +181,8 @@ static bool is_plain_id(const char *id) {
 }
 
 bool polyhaven_fetch(job *job, const char *id, polyhaven_asset *asset) {
-    const char *service = setting("KNOLL_POLYHAVEN_URL");
-    fetch fetch = {job, id, path_format("polyhaven:%s", id), service ? service : SERVICE_URL};
+    const char *service = getenv("KNOLL_POLYHAVEN_URL");
+    fetch fetch = {job, id, path_format("polyhaven:%s", id), service && service[0] ? service : SERVICE_URL};
     if (!is_plain_id(id)) {
         return job_fail(
             job, KNOLL_ERROR_INPUT,

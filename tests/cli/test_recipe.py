@@ -7,6 +7,8 @@ import pytest
 from osgeo import gdal
 from PIL import Image
 
+from rasters import UTM, save
+
 SMALL = "surface: {texture_size: 16}\n"
 
 
@@ -44,6 +46,11 @@ def test_a_cliff_is_rock_a_peak_is_snow_and_a_meadow_is_neither(bake, tmp_path):
     assert (sum(layer.astype(int) for layer in weights.values()) == 255).all()
 
 
+def test_a_canyons_rims_get_no_snow(bake, data):
+    _, weights = bake(f"heightmap: {data}/dem/terrarium_11_385_803.png\nresolution: 32\n")
+    assert "snow" not in weights
+
+
 @pytest.mark.parametrize("relief_m", [0, 1e5])
 def test_layers_fit_level_and_extreme_ground(bake, tmp_path, relief_m):
     heightmap = write_raw(tmp_path / "noise.r32", np.random.default_rng(1).random((3, 40)) * relief_m)
@@ -78,6 +85,23 @@ def test_a_mask_image_lies_over_the_whole_heightmap(bake, tmp_path):
     sand = weights["wet sand's $(x) 砂"]
     assert sand[:15, 17:].min() == 255
     assert sand[17:].max() == sand[:, :15].max() == 0
+
+
+def test_a_yes_or_no_grid_is_a_full_mask_under_any_letter_case(bake, tmp_path):
+    heightmap = write_raw(tmp_path / "flat.r32", np.zeros((9, 9)))
+    (tmp_path / "From GIS").mkdir()
+    save(tmp_path / "From GIS/Fields.tif", np.tile(np.uint8([0, 1]).repeat(8), (16, 1)), **UTM)
+    _, weights = bake(
+        f"heightmap: {heightmap}\nresolution: 16\n"
+        "layers: [{name: grass}, {name: dirt, where: {image: from gis\\fields.TIF}}]\n"
+    )
+    assert weights["dirt"][:, :8].max() == 0 and weights["dirt"][:, 8:].min() == 255
+
+
+def test_metres_that_a_range_keeps_draw_no_warning(knoll, tmp_path):
+    metres = save(tmp_path / "metres.tif", np.float32([[0, 900], [5, 70]]))
+    assert knoll("masks", metres, "--height-range", "0:1", "-o", tmp_path).stderr == ""
+    assert "0 to 900" in knoll("masks", metres, "--height-range", "0:600", "-o", tmp_path).stderr
 
 
 def test_init_writes_the_recipe_that_a_bare_bake_follows(knoll, data, tmp_path):

@@ -18,7 +18,9 @@
 #endif
 
 // Starting and stopping a GPU takes a large part of a second, so shorter work stays on the CPU.
+// Until its driver has compiled and cached the kernels, it takes far longer.
 #define GPU_PAYS_FROM_SECONDS 1.5
+#define COLD_GPU_PAYS_FROM_SECONDS 30.0
 
 struct compute_queue {
     compute_device *device;
@@ -59,7 +61,9 @@ static bool run_on(job *job, instruction_set isa, opencl *cl, compute_work *work
 }
 
 static bool run_automatically(job *job, double core_seconds, compute_work *work, void *context) {
-    if (HAS_OPENCL && core_seconds / job->run.threads > GPU_PAYS_FROM_SECONDS) {
+    double cpu_seconds = core_seconds / job->run.threads;
+    if (HAS_OPENCL && cpu_seconds > GPU_PAYS_FROM_SECONDS &&
+        (cpu_seconds > COLD_GPU_PAYS_FROM_SECONDS || opencl_gpu_has_run())) {
         opencl *gpu = opencl_open(job, OPENCL_GPU_ONLY);
         if (gpu) {
             if (run_on(job, ISA_BASELINE, gpu, work, context)) {
@@ -87,8 +91,15 @@ static bool parse_opencl_choice(const char *name, int *choice) {
     return count > 0 && count < 5 && digits[count] == '\0';
 }
 
+static const char *const cpu_names[] = {"cpu:baseline", "cpu:avx2", "cpu:avx512", "cpu", NULL};
+
+bool compute_is_device_name(const char *name) {
+    int choice = OPENCL_ANY;
+    return strcasecmp(name, "auto") == 0 || parse_opencl_choice(name, &choice) ||
+           text_find(name, cpu_names) >= 0;
+}
+
 bool compute_run(job *job, double core_seconds, compute_work *work, void *context) {
-    static const char *const cpu_names[] = {"cpu:baseline", "cpu:avx2", "cpu:avx512", "cpu", NULL};
     const char *name = job->run.device;
     if (!job_ok(job)) {
         return false;

@@ -33,7 +33,10 @@ typedef bool compute_work(compute_device *device, void *context);
 // Every buffer made on the device is freed when this returns. Not for use inside parallel_for.
 bool compute_run(job *job, double core_seconds, compute_work *work, void *context);
 
-// The same on the CPU, whatever the job's device: for work too small to be worth starting another.
+// Whether compute_run understands a name. The device itself may still be missing.
+bool compute_is_device_name(const char *name);
+
+// compute_run on the CPU, whatever the job's device: for work too small to be worth starting another.
 bool compute_run_on_cpu(job *job, compute_work *work, void *context);
 
 // A GPU wants tiles of about a million items; a CPU wants them to fit in its cache.

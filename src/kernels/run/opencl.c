@@ -1,5 +1,6 @@
 #include "kernels/run/opencl.h"
 
+#include "base/files.h"
 #include "base/library.h"
 #include "base/machine.h"
 #include "base/memory.h"
@@ -120,7 +121,30 @@ opencl *opencl_open(job *job, int choice) {
     return cl;
 }
 
+// An empty file, as no driver tells what it has cached.
+static path gpu_run_mark(void) {
+    path cache = path_of_user(USER_CACHE);
+    return cache.text[0] ? path_format("%s/gpu-ran-%s", cache.text, knoll_version()) : cache;
+}
+
+bool opencl_gpu_has_run(void) {
+    return path_exists(gpu_run_mark().text);
+}
+
+// In a job of its own, as a cache that cannot be written is no failure.
+static void mark_gpu_run(void) {
+    job marking;
+    job_begin(&marking, NULL);
+    path mark = gpu_run_mark();
+    if (folder_create(&marking, path_folder(mark.text).text)) {
+        file_write(&marking, mark.text, "", 0);
+    }
+}
+
 void opencl_close(opencl *cl) {
+    if (cl->is_gpu && cl->kernel_count > 0 && job_ok(cl->job)) {
+        mark_gpu_run();
+    }
     for (int worker = 0; worker < MAX_THREADS && cl->queues[worker]; worker++) {
         cl->api.clFinish(cl->queues[worker]);
         cl->api.clReleaseCommandQueue(cl->queues[worker]);

@@ -15,6 +15,9 @@ opencl *opencl_open(job *job, int choice);
 void opencl_close(opencl *cl);
 bool opencl_is_gpu(const opencl *cl);
 
+// Whether this version of Knoll has run kernels on a GPU for this user, so that its driver has them cached.
+bool opencl_gpu_has_run(void);
+
 // A device buffer with a copy of `data`, or zeros if that is NULL, freed on closing. NULL once the job has
 // failed.
 void *opencl_buffer(opencl *cl, const void *data, size_t size);
