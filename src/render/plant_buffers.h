@@ -13,9 +13,10 @@ CONSTANT(MATERIAL_LIMIT, 256);
 CONSTANT(IMPOSTOR_GRID, 8);
 CONSTANT(IMPOSTOR_VERTICES, 6);
 
-// A bin is one indirect draw in one view: a level of detail of a model, or all the impostors.
-CONSTANT(BIN_IMPOSTORS, 0);
-CONSTANT(MAX_BINS, 1 + MODEL_LIMIT * DETAIL_LIMIT);
+// A bin is one indirect draw in one view: a level of detail of a model, or all the impostors in a band
+// of distance. Those come first, from the nearest.
+CONSTANT(IMPOSTOR_BINS, 8);
+CONSTANT(MAX_BINS, IMPOSTOR_BINS + MODEL_LIMIT * DETAIL_LIMIT);
 CONSTANT(BIN_GROUP_SIZE, 64);
 CONSTANT(SITE_GROUP_SIZE, 64); // it divides MAX_DRAWN_PLANTS
 
@@ -53,7 +54,7 @@ STRUCT(model_uniforms) {
     FIELD(f32, radius_m)
     FIELD(f32, suppleness) // scales the wind
     FIELD(f32, ground_share) // of its grass's colour that comes from the ground
-    FIELD(u32, is_cover) // so small that only the nearest cascade has its shadow
+    FIELD(u32, is_cover) // its shadow is in the first cascade, and no other
 };
 
 // As in formats/plant_library.h, less the name.

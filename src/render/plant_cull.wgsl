@@ -36,6 +36,7 @@ const CAMERA = u32(CASCADE_COUNT);
 const WIND_MARGIN_M = 0.6;
 const CROSS_FADE = 0.14; // a level fades out over this share of its least size
 const SHADOW_DETAIL = 0.3; // a shadow's texel counts as this much of a pixel
+const FIRST_BAND_M = 160.0; // of impostors; each further one starts at the root of 2 times the last
 const COVER_SHADOWS_M = vec2f(7, 13); // where those of grass start to shrink, and where they end
 
 // The bins that a plant goes into. The dithers under `split` show the first, and the rest the second.
@@ -81,7 +82,7 @@ fn views_needing(sphere: vec4f, is_cover: bool) -> u32 {
     var views = u32(meets_view(CAMERA, bounds, vec3f(0))) << CAMERA;
     let cascade_end = select(CAMERA, u32(length(sphere.xyz) < COVER_SHADOWS_M.y), is_cover);
     if (plants.first_view < cascade_end && meets_view(CAMERA, bounds, -frame.sun * 40 * sphere.w)) {
-        for (var view = 0u; view < cascade_end; view++) {
+        for (var view = u32(!is_cover); view < cascade_end; view++) {
             views |= u32(sphere.w > 1.5 * plants.views[view].texel_m && meets_view(view, bounds, vec3f(0))) << view;
         }
     }
@@ -119,9 +120,12 @@ fn cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     if ((views >> CAMERA) != 0) {
         let pixels = width_m * mix(0.92, 1.08, random.y) / (max(length(centre), 0.1) * frame.pixel_angle);
         let chosen = detail_for(plant.model, pixels);
-        add_to_bin(CAMERA, chosen.bins.x, drawn, vec2f(0, chosen.split));
+        // Drawn from the front, a forest's pixels are mostly hidden before they are painted.
+        let band = u32(clamp(2 * log2(length(centre) / FIRST_BAND_M), 0, IMPOSTOR_BINS - 1));
+        let bins = select(chosen.bins, vec2u(band), chosen.bins < vec2u(IMPOSTOR_BINS));
+        add_to_bin(CAMERA, bins.x, drawn, vec2f(0, chosen.split));
         if (chosen.split < 1) {
-            add_to_bin(CAMERA, chosen.bins.y, drawn, vec2f(chosen.split, 1));
+            add_to_bin(CAMERA, bins.y, drawn, vec2f(chosen.split, 1));
         }
     }
     if ((*model).is_cover != 0) {
@@ -147,7 +151,7 @@ fn arrange(@builtin(global_invocation_id) id: vec3u) {
     atomicStore(&plant_tally.site_groups[1], 1);
     atomicStore(&plant_tally.site_groups[2], 1);
     let kept = min(count, MAX_DRAWN_PLANTS - first);
-    if (id.x % plants.bin_count == BIN_IMPOSTORS) {
+    if (id.x % plants.bin_count < IMPOSTOR_BINS) {
         // Instances as small as a quad are slow on many adapters, so this draw is plain vertices.
         plant_draws[id.x] = indexed_draw(IMPOSTOR_VERTICES * kept, 1, IMPOSTOR_VERTICES * first, 0, 0);
     } else {

@@ -57,44 +57,61 @@ fn corner_of(plant: drawn_plant, index: u32, towards_eye: vec3f, pixel_m: f32) -
                        view_towards(eye), sway, log2(view_texels / max(pixels, LEAST_VIEW_TEXELS)));
 }
 
+// Forests are mostly these, so pixels are handed all that they need, tightly packed.
 struct seen_vertex {
     @builtin(position) clip: vec4f,
-    @location(0) offset_and_sway: vec4f,
-    @location(1) @interpolate(flat, either) view_and_level: vec3f,
-    @location(2) @interpolate(flat, either) instance: u32,
+    @location(0) offset_and_openness: vec4f,
+    @location(1) @interpolate(flat, either) rotation_and_views: vec4u, // two words; bytes of view and level; the eye
+    @location(2) @interpolate(flat, either) colours_and_fade: vec3u, // half the tint; the rim; the layer and fade
 }
 
+const FRACTION_SCALE = 16.0; // of the view and the level, which are less
+
+fn crown_depth_m(plant: drawn_plant) -> f32 {
+    let size_m = plant_models[model_of(plant)].size_m;
+    return plant.scale * max(size_m.x, size_m.z);
+}
+
+// The quad is brought forward to the crown's front, so that its own shadow falls on it as on the mesh.
 @vertex
 fn place_seen(@builtin(vertex_index) index: u32) -> seen_vertex {
-    let instance = index / IMPOSTOR_VERTICES;
-    let plant = drawn_plants[instance];
+    let plant = drawn_plants[index / IMPOSTOR_VERTICES];
+    let model = &plant_models[model_of(plant)];
     let centre = centre_of(plant);
     let corner = corner_of(plant, index, -normalize(centre), length(centre) * frame.pixel_angle);
-    return seen_vertex(view.clip_from_world * vec4f(corner.position, 1), vec4f(corner.offset, corner.sway),
-                       vec3f(corner.view, corner.level), instance);
+    let position = corner.position * (1 - min(0.25 * crown_depth_m(plant) / length(centre), 0.5));
+    let is_plain = frame.settings.debug == DEBUG_plants;
+    let tint = select(tint_of(plant, true), vec3f(1), is_plain);
+    let rim = select(plant_materials[(*model).leaf_material].subsurface, vec3f(0), is_plain);
+    return seen_vertex(view.clip_from_world * vec4f(position, 1),
+                       vec4f(corner.offset, openness_at(corner.sway)),
+                       vec4u(plant.rotation[0], plant.rotation[1],
+                             pack4x8unorm(vec4f(corner.view, corner.level, 0) / FRACTION_SCALE),
+                             pack4x8snorm(vec4f(normalize(centre), 0))),
+                       vec3u(pack4x8unorm(vec4f(tint / 2, 0)), pack4x8unorm(vec4f(rim, 0)),
+                             u32((*model).impostor) | (plant.model_and_fade & 0xffff00)));
 }
 
 // Each pixel takes one of the four nearest views at random. Over frames that blends them.
 @fragment
 fn paint(vertex: seen_vertex) -> packed_surface {
-    let plant = drawn_plants[vertex.instance];
-    let model = &plant_models[model_of(plant)];
+    let place = FRACTION_SCALE * unpack4x8unorm(vertex.rotation_and_views.z).xyz;
+    let layer = vertex.colours_and_fade.z & 255;
     let pixel = vec2i(vertex.clip.xy);
     let dithers = vec2f(dither_at(pixel.yx), dither_at(pixel * vec2i(2, -3)));
-    let chosen = min(floor(vertex.view_and_level.xy + 0.25 + 0.5 * dithers), vec2f(IMPOSTOR_GRID - 1));
-    let uv = impostor_uv(chosen, vertex.offset_and_sway.xyz);
-    let colour = textureSampleLevel(plant_maps, repeat_sampler, uv, (*model).impostor, vertex.view_and_level.z);
-    if (colour.a < 0.5 || is_faded_out(plant.model_and_fade, vertex.clip.xy)) {
+    let uv = impostor_uv(floor(place.xy + 0.25 + 0.5 * dithers), vertex.offset_and_openness.xyz);
+    let colour = textureSampleLevel(plant_maps, repeat_sampler, uv, layer, place.z);
+    let shape = textureSampleLevel(plant_maps, repeat_sampler, uv, layer + 1, place.z);
+    if (colour.a < 0.5 || is_faded_out(vertex.colours_and_fade.z, vertex.clip.xy)) {
         discard;
-        return packed_surface();
     }
-    let shape = textureSampleLevel(plant_maps, repeat_sampler, uv, (*model).impostor + 1, vertex.view_and_level.z);
-    let normal = normalize(rotated(rotation_unpack(plant.rotation), 2 * shape.xyz - 1));
+    let rotation = rotation_unpack(array(vertex.rotation_and_views.x, vertex.rotation_and_views.y));
+    let normal = normalize(rotated(rotation, 2 * shape.xyz - 1));
     let subsurface = select(0, shape.a, shape.a > 0.1);
-    let look = look_of(plant, (*model).leaf_material, subsurface, plant.foot, normal,
-                       saturate(vertex.offset_and_sway.w));
-    return plant_surface(linear_from_srgb(colour.rgb) * look.scale + look.added, look.normal, look.openness, 0.9,
-                         subsurface);
+    let rim = rim_share(subsurface, dot(normal, unpack4x8snorm(vertex.rotation_and_views.w).xyz));
+    let albedo = linear_from_srgb(colour.rgb) * 2 * unpack4x8unorm(vertex.colours_and_fade.x).rgb +
+                 rim * unpack4x8unorm(vertex.colours_and_fade.y).rgb;
+    return plant_surface(albedo, normal, vertex.offset_and_openness.w, 0.9, subsurface);
 }
 
 struct caster_vertex {
@@ -103,14 +120,12 @@ struct caster_vertex {
     @location(1) @interpolate(flat, either) layer_and_level: vec2f,
 }
 
-// The quad stands behind its plant, or it would cross the one that the camera sees and shade half of it.
 @vertex
 fn place_caster(@builtin(vertex_index) index: u32) -> caster_vertex {
     let plant = drawn_plants[index / IMPOSTOR_VERTICES];
     let model = &plant_models[model_of(plant)];
     let corner = corner_of(plant, index, frame.sun, view.texel_m);
-    let behind = corner.position - frame.sun * 0.4 * plant.scale * max((*model).size_m.x, (*model).size_m.z);
-    return caster_vertex(view.clip_from_world * vec4f(behind, 1), impostor_uv(round(corner.view), corner.offset),
+    return caster_vertex(view.clip_from_world * vec4f(corner.position, 1), impostor_uv(round(corner.view), corner.offset),
                          vec2f(f32((*model).impostor), corner.level));
 }
 

@@ -51,8 +51,7 @@ fn seen(index: u32, instance: u32) -> seen_vertex {
     let plant = drawn_plants[instance];
     let vertex = posed(plant, plant_vertices[index]);
     let material = &plant_materials[vertex.material];
-    let look = look_of(plant, vertex.material, (*material).subsurface_strength, vertex.position, vertex.normal,
-                       vertex.sway);
+    let look = look_of(plant, vertex.material, vertex.position, vertex.normal, vertex.sway);
     let gradient = select((*material).gradient, 0, frame.settings.debug == DEBUG_plants);
     let textured = (1 - gradient) * (*material).colour * linear_from_srgb(vertex.colour);
     let graded = gradient * mix((*material).bottom, (*material).top, vertex.height);
@@ -77,7 +76,7 @@ fn paint(vertex: seen_vertex) -> packed_surface {
     let texel = texel_at(vertex.uv_and_openness.xy, vertex.finish_and_fade.x);
     let finish = unpack4x8unorm(vertex.finish_and_fade.x);
     // Leaves part before someone who walks into them.
-    let is_brushed_aside = finish.w > 0 && 1 < vertex.clip.w * mix(0.5, 0.9, dither_at(vec2i(vertex.clip.xy)));
+    let is_brushed_aside = finish.w > 0 && 1 < vertex.clip.w * mix(0.45, 0.6, dither_at(vec2i(vertex.clip.xy)));
     if (texel.a < finish.y || is_faded_out(vertex.finish_and_fade.y, vertex.clip.xy) || is_brushed_aside) {
         discard;
     }

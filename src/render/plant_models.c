@@ -96,7 +96,7 @@ static model_class class_of(const plant_library *library, const uint8_t *texture
     return is_cut ? CLASS_CUT : CLASS_OPAQUE;
 }
 
-// Its details are impostors until they are given bins.
+// Its details are bin 0, an impostor, until they are given bins.
 static model_uniforms uniforms_of(const plant_model *model) {
     float height_m = model->low_m[1] + model->size_m[1];
     return (model_uniforms){.low_m = vec3_of(model->low_m),
@@ -121,7 +121,7 @@ static void upload_models(const plant_library *library, const uint8_t *textures,
         classes[i] = class_of(library, textures, &library->models[i]);
     }
 
-    int bin = uploaded->first_bins[0] = BIN_IMPOSTORS + 1;
+    int bin = uploaded->first_bins[0] = IMPOSTOR_BINS;
     for (model_class wanted = 0; wanted < CLASS_COUNT; wanted++) {
         for (int i = 0; i < DETAIL_LIMIT * count; i++) {
             int level = i / count;

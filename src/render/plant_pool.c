@@ -24,12 +24,15 @@ void plant_pool_create(void) {
 }
 
 void plant_pool_free(plant_batch *batch) {
-    for (int done = 0, page = batch->first_page; done < batch->count; done += POOL_PAGE_PLANTS) {
-        int next = pool.next_page[page];
-        pool.next_page[page] = pool.first_free;
-        pool.first_free = page;
-        pool.free_count++;
-        page = next;
+    int pages = DIVIDE_UP(batch->count, POOL_PAGE_PLANTS);
+    int last = batch->first_page;
+    for (int i = 1; i < pages; i++) {
+        last = pool.next_page[last];
+    }
+    if (pages > 0) {
+        pool.next_page[last] = pool.first_free;
+        pool.first_free = batch->first_page;
+        pool.free_count += pages;
     }
     *batch = (plant_batch){0};
 }
@@ -39,13 +42,18 @@ bool plant_pool_store(plant_batch *batch, const plant_instance *plants, int coun
     if (count > pool.free_count * POOL_PAGE_PLANTS) {
         return false;
     }
-    // The first free pages are already linked to each other.
+    // The first free pages are already linked to each other. Each run of neighbours is one upload.
     *batch = (plant_batch){pool.first_free, count};
-    for (int done = 0; done < count; done += POOL_PAGE_PLANTS) {
-        gpu_buffer_write(pool.plants, pool.first_free * sizeof(plant_instance[POOL_PAGE_PLANTS]),
-                         plants + done, MIN(count - done, POOL_PAGE_PLANTS) * sizeof *plants);
-        pool.first_free = pool.next_page[pool.first_free];
-        pool.free_count--;
+    for (int done = 0, uploaded = 0, run_page = pool.first_free; done < count; pool.free_count--) {
+        int page = pool.first_free;
+        pool.first_free = pool.next_page[page];
+        done = MIN(done + POOL_PAGE_PLANTS, count);
+        if (done == count || pool.first_free != page + 1) {
+            gpu_buffer_write(pool.plants, run_page * sizeof(plant_instance[POOL_PAGE_PLANTS]),
+                             plants + uploaded, (done - uploaded) * sizeof *plants);
+            uploaded = done;
+            run_page = pool.first_free;
+        }
     }
     return true;
 }

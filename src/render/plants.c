@@ -99,29 +99,29 @@ static void prepare(const frame *frame) {
 static void draw_bins(gpu_pipeline pipeline, int view, int first, int end) {
     const plant_models *models = &plants.models;
     if (plants.listing.pages > 0 && first < end) {
-        gpu_draw_indirect(pipeline, first == BIN_IMPOSTORS ? 0 : models->indices, models->draws,
+        gpu_draw_indirect(pipeline, first < IMPOSTOR_BINS ? 0 : models->indices, models->draws,
                           view * models->bin_count + first, end - first);
     }
 }
 
+static void draw_class(gpu_pipeline pipeline, int view, model_class drawn) {
+    draw_bins(pipeline, view, plants.models.first_bins[drawn], plants.models.first_bins[drawn + 1]);
+}
+
+// See parts/shadows.wgsl for what each cascade holds.
 static void draw_depth(const frame *frame UNUSED, int view) {
-    if (view == VIEW_CAMERA) {
-        return;
+    if (view != VIEW_CAMERA) {
+        draw_class(plants.opaque_shadow, view, view == 0 ? CLASS_BLADES : CLASS_OPAQUE);
+        draw_class(plants.cut_shadow, view, view == 0 ? CLASS_COVER : CLASS_CUT);
+        draw_bins(plants.impostor_shadow, view, 0, 1);
     }
-    const int *first_bins = plants.models.first_bins;
-    for (model_class drawn = view == 0 ? CLASS_BLADES : CLASS_OPAQUE; drawn < CLASS_COUNT; drawn++) {
-        bool is_cut = drawn == CLASS_COVER || drawn == CLASS_CUT;
-        draw_bins(is_cut ? plants.cut_shadow : plants.opaque_shadow, view, first_bins[drawn],
-                  first_bins[drawn + 1]);
-    }
-    draw_bins(plants.impostor_shadow, view, BIN_IMPOSTORS, BIN_IMPOSTORS + 1);
 }
 
 static void draw_surfaces(const frame *frame UNUSED) {
-    const int *first_bins = plants.models.first_bins;
-    draw_bins(plants.blades, VIEW_CAMERA, first_bins[CLASS_BLADES], first_bins[CLASS_BLADES + 1]);
-    draw_bins(plants.mesh, VIEW_CAMERA, first_bins[CLASS_BLADES + 1], first_bins[CLASS_COUNT]);
-    draw_bins(plants.impostor, VIEW_CAMERA, BIN_IMPOSTORS, BIN_IMPOSTORS + 1);
+    for (model_class drawn = 0; drawn < CLASS_COUNT; drawn++) {
+        draw_class(drawn == CLASS_BLADES ? plants.blades : plants.mesh, VIEW_CAMERA, drawn);
+    }
+    draw_bins(plants.impostor, VIEW_CAMERA, 0, IMPOSTOR_BINS);
 }
 
 const render_pass pass_plants = {.create = create,

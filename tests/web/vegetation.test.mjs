@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { after, test } from "node:test";
 import { create } from "webgpu";
 import { openEditor } from "./support/editing.mjs";
-import { placePlants } from "./support/plants.mjs";
+import { placePlants, previewGroup } from "./support/plants.mjs";
 import { serve } from "./support/served_world.mjs";
 import { bakeMeadow, meadowHeight } from "./support/worlds.mjs";
 
@@ -31,6 +31,9 @@ const ann = await open();
 after(() => setImmediate(process.exit));
 
 const copyOf = ({ client }, name) => copies.get(client.gpu.resources.named(name).buffer).buffer;
+
+/** How far Ann sees grass. plant_uniforms has five views before the reaches. */
+const reachM = () => new Float32Array(copyOf(ann, "plants"))[(5 * 176) / 4];
 
 /** The feet of the plants that the GPU holds within a distance of a place, in order. */
 async function plantsNear(user, [x, z], radiusM) {
@@ -91,9 +94,21 @@ test("a frame costs the same calls and uploads with any number of plants", async
   await cost(0);
 });
 
+test("when the buffer is full, props stay and the nearest ground keeps its plants", async () => {
+  const near = await plantsNear(ann, [128, 128], 10);
+  const props = Array(524_000).fill({ model: "Grass_Short", position: [0, 0, 0] });
+  placePlants(ann, props);
+  placePlants(ann, props.slice(0, 470_000), previewGroup);
+  ann.view("plants=1");
+  assert.deepEqual(await plantsNear(ann, [128, 128], 10), near);
+  assert.ok(ann.client.stats().plants > 1_000_000);
+  assert.ok(reachM() < 100);
+  for (const group of [undefined, previewGroup]) placePlants(ann, [], group);
+  await ann.client.settled();
+  assert.equal(reachM(), 160);
+});
+
 test("with the clock running, plants grow outwards instead of appearing at once", async () => {
-  // plant_uniforms has five views before the reaches.
-  const reachM = () => new Float32Array(copyOf(ann, "plants"))[(5 * 176) / 4];
   ann.view("plants=0");
   await ann.client.settled();
   ann.view("time=running&plants=0.25");

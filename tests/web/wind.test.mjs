@@ -136,11 +136,11 @@ test("a plant behind the camera is not drawn, but casts a shadow that moves with
   arrange([{ model: "Tree", position: [64, 0, 81] }], "shadows=1");
   const shadow = async (link) => {
     await show(link);
-    return Buffer.from((await viewer.texture("cascade_maps")).data);
+    return Buffer.from((await viewer.texture("cascade_maps", { layer: 1 })).data);
   };
   const first = await shadow("time=0");
   const draws = await plantDraws(viewer);
-  assert.deepEqual([draws[0].length, draws.at(-1).length], [1, 0]);
+  assert.deepEqual([draws[1].length, draws.at(-1).length], [1, 0]);
   assert.ok(!first.equals(await shadow("time=0.7")));
   assert.ok(first.equals(await shadow("time=0")));
 });

@@ -3,12 +3,13 @@
 #include "render/parts/light.wgsl"
 
 // Sunlight gets up to this far past the first leaf that it meets, which softens a plant's own shadows.
-const PENETRATION_M = 0.9;
+// Far away it gets further, to hide the straight edge of an impostor's.
+const PENETRATION_M = vec2f(0.9, 3);
 const WAX_GLEAM = 0.012;
 
 // Where to look for a leaf's shadow.
 fn leaf_entry(position: vec3f, dither: f32) -> vec3f {
-    return position + frame.sun * PENETRATION_M * dither;
+    return position + frame.sun * mix(PENETRATION_M.x, PENETRATION_M.y, smoothstep(30, 150, length(position))) * dither;
 }
 
 fn leaf_light(lit: surface, to_eye: vec3f, sun_visibility: f32) -> vec3f {

@@ -9,7 +9,12 @@ BOUND var<uniform> cascades: array<view_uniforms, CASCADE_COUNT>;
 BOUND var horizon_maps: texture_2d_array<f32>;
 BOUND var<uniform> horizon: horizon_uniforms;
 
+// Of plants, the first cascade holds only grass and the like, and the others only the rest: at its
+// resolution, trees would be most of a frame's work. So it adds to the second, and blades let light by.
+const BLADE_SHADOW = 0.6;
+
 fn cascade_shadow(position: vec3f, normal: vec3f, dither: f32) -> f32 {
+    var past_blades = 1.0;
     for (var index = 0; index < CASCADE_COUNT; index++) {
         let lifted = position + (normal * 2 + frame.sun) * cascades[index].texel_m;
         let clip = (cascades[index].clip_from_world * vec4f(lifted, 1)).xyz;
@@ -22,10 +27,13 @@ fn cascade_shadow(position: vec3f, normal: vec3f, dither: f32) -> f32 {
                 lit += textureSampleCompareLevel(cascade_maps, cascade_sampler, uv + tap, index, clip.z);
                 tap = vec2f(-tap.y, tap.x);
             }
-            return lit / 4;
+            if (index > 0) {
+                return past_blades * lit / 4;
+            }
+            past_blades = 1 - BLADE_SHADOW * (1 - lit / 4);
         }
     }
-    return 1;
+    return past_blades;
 }
 
 fn horizon_shadow(position: vec2f) -> f32 {

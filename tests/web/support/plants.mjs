@@ -1,11 +1,13 @@
 // Placing plants by hand and reading back what was drawn, on a viewer from openWorld.
 
 const propsGroup = 0;
+export const previewGroup = 1;
 const instanceBytes = 32;
+const impostorBins = 8;
 const views = [0, 1, 2, 3, 4];
 
-/** Replaces the props. Each is { model, position, scale, rotation }, with a name and a quaternion. */
-export function placePlants({ client }, plants) {
+/** Replaces a group. Each is { model, position, scale, rotation }, with a name and a quaternion. */
+export function placePlants({ client }, plants, group = propsGroup) {
   const names = new Set(plants.map(({ model }) => model));
   const indices = new Map(
     [...names].map((name) => [name, client.heap.lend(name, client.exports.plantModel)]),
@@ -21,7 +23,7 @@ export function placePlants({ client }, plants) {
     new Int16Array(records.buffer, at + 16).set(rotation.map((part) => Math.round(part * 32767)));
     new Uint32Array(records.buffer, at + 24).set([indices.get(model), random]);
   }
-  client.heap.lend(records, (at) => client.exports.placePlants(propsGroup, at, plants.length));
+  client.heap.lend(records, (at) => client.exports.placePlants(group, at, plants.length));
   client.wake();
 }
 
@@ -53,7 +55,7 @@ export async function plantDraws({ client: { gpu } }) {
   const binCount = words.length / 5 / views.length;
   const draws = Array.from({ length: words.length / 5 }, (_, index) => {
     const [indexCount, instances, firstIndex, , firstInstance] = words.subarray(5 * index);
-    return index % binCount === 0
+    return index % binCount < impostorBins
       ? {
           isImpostor: true,
           indexCount: 6,
