@@ -23,7 +23,7 @@ static const float software_reach_m[TIER_COUNT] = {
 #define KEPT_REACHES 1.16f
 // A brush changes its cells in every frame. They take turns, and leave most of each frame to the ground.
 #define RESCATTER_PAUSE_S 0.15
-#define REACHES_GROWN_A_SECOND 0.8f
+#define REACHES_A_SECOND 0.8f // how fast what is shown may grow or shrink
 
 typedef enum cell_state { CELL_ABSENT, CELL_STALE, CELL_CURRENT } cell_state;
 
@@ -179,15 +179,15 @@ static void scatter_lacking(const scene *scene, const scatter_source *source, in
 static int show_what_is_whole(const scene *scene, int lacking_count, float elapsed_s) {
     int activity = 0;
     for (scatter_tier tier = 0; tier < TIER_COUNT; tier++) {
-        float whole_m = reach_m(scene, tier);
+        float step_m = scene->is_frozen ? INFINITY : REACHES_A_SECOND * elapsed_s * usual_reach_m[tier];
+        float shown_m =
+            CLAMP(reach_m(scene, tier), cells.shown_m[tier] - step_m, cells.shown_m[tier] + step_m);
         for (int i = 0; i < lacking_count; i++) {
             scatter_cell cell = cells.ranked[i].cell;
             if (cell.tier == tier && place_of(cell)->state == CELL_ABSENT) {
-                whole_m = MIN(whole_m, distance_m(scene, cell));
+                shown_m = MIN(shown_m, distance_m(scene, cell));
             }
         }
-        float grown_m = cells.shown_m[tier] + REACHES_GROWN_A_SECOND * elapsed_s * usual_reach_m[tier];
-        float shown_m = scene->is_frozen ? whole_m : MIN(whole_m, grown_m);
         activity |= shown_m != cells.shown_m[tier] ? ACTIVITY_CHANGED | ACTIVITY_WORKING : 0;
         cells.shown_m[tier] = shown_m;
         plants_set_reach(tier, shown_m);

@@ -21,6 +21,7 @@ typedef struct placed_plants {
 static uint8_t *library_file;
 static plant_library library;
 static bool is_refused; // the library was whole, but made no sense
+static bool has_canopy;
 static scatter_source source;
 static placed_plants groups[GROUP_COUNT];
 
@@ -59,7 +60,7 @@ static void start(scene *scene) {
     source.manifest = scene->world;
     source.library = NULL;
     source.tile = bake_source_tile;
-    is_refused = false;
+    is_refused = has_canopy = false;
     for (int group = 0; group < GROUP_COUNT; group++) {
         groups[group].batch = (plant_batch){0};
         groups[group].is_stored = false;
@@ -72,9 +73,7 @@ static int load_library(const manifest *world) {
     const uint8_t *file = bake_whole(PLANT_LIBRARY_FILE, size);
     const uint8_t *textures = bake_whole(
         PLANT_TEXTURES_FILE, plant_textures_before(world->plant_texture_count, PLANT_TEXTURE_LEVELS));
-    grid_size canopy_texels = canopy_size(world);
-    const uint8_t *canopy = bake_whole(CANOPY_FILE, (size_t)4 * canopy_texels.width * canopy_texels.height);
-    if (!file || !textures || !canopy) {
+    if (!file || !textures) {
         return ACTIVITY_WAITING;
     }
     client_release(library_file);
@@ -93,9 +92,20 @@ static int load_library(const manifest *world) {
     }
     source.library = &library;
     plants_load(&library, textures);
-    canopy_show(canopy, canopy_texels);
     plant_cells_start(&library);
     return ACTIVITY_CHANGED | ACTIVITY_WORKING;
+}
+
+// Returns activity bits.
+static int load_canopy(const manifest *world) {
+    grid_size size = canopy_size(world);
+    const uint8_t *texels = bake_whole(CANOPY_FILE, (size_t)4 * size.width * size.height);
+    if (!texels) {
+        return ACTIVITY_WAITING;
+    }
+    canopy_show(texels, size);
+    has_canopy = true;
+    return ACTIVITY_CHANGED;
 }
 
 // What was placed by hand comes before what is scattered, which then fits itself into the rest.
@@ -128,7 +138,7 @@ static int update(scene *scene, float elapsed_s) {
         }
         plant_cells_list(scene);
     }
-    return cells.activity | (were_placed ? ACTIVITY_MOVED : 0);
+    return cells.activity | (has_canopy ? 0 : load_canopy(scene->world)) | (were_placed ? ACTIVITY_MOVED : 0);
 }
 
 const client_part part_vegetation = {.start = start, .update = update};

@@ -1,8 +1,8 @@
 // A small level world with a model for each kind of wind, and a probe that runs the plants' own shader.
-import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { buildFolder, Program } from "./headless.mjs";
 import { plantDraws, readBuffer } from "./plants.mjs";
+import { bakeWorld } from "./worlds.mjs";
 
 export const frondColour = [0.1, 0.4, 0.7];
 
@@ -49,22 +49,17 @@ function gltfOf(parts) {
   };
 }
 
-/** It is 128 m a side, at height 0. Returns the world's folder. */
+/** It is 128 m a side, at height 0. Its models are written to `folder`. Returns the world's folder. */
 export function bakeGarden(folder) {
-  mkdirSync(`${folder}/plants`);
   for (const [name, parts] of Object.entries(models)) {
-    writeFileSync(`${folder}/plants/${name}.gltf`, JSON.stringify(gltfOf(parts)));
+    writeFileSync(`${folder}/${name}.gltf`, JSON.stringify(gltfOf(parts)));
   }
-  writeFileSync(`${folder}/level.r32`, Buffer.alloc(4 * 33 * 33));
-  const recipe = [
-    "heightmap: {file: level.r32, cell_size_m: 4}",
-    "surface: {texture_size: 64}",
-    'layers: [{name: grass, material: "builtin:grass"}]',
-  ];
-  writeFileSync(`${folder}/garden.yaml`, recipe.join("\n"));
-  const flags = ["--plants", `${folder}/plants`, "--resolution", "64", "-o", `${folder}/world`];
-  execFileSync(`${buildFolder}/knoll`, ["bake", `${folder}/garden.yaml`, ...flags], { stdio: "pipe" });
-  return `${folder}/world`;
+  const recipe = `
+resolution: 64
+plants: ${folder}
+surface: {texture_size: 64}
+layers: [{name: grass, material: "builtin:grass"}]`;
+  return bakeWorld({ columns: 33, rows: 33, cell: 4, heightAt: () => 0, recipe });
 }
 
 const probeEntry = `
