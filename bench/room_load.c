@@ -19,6 +19,7 @@
 
 enum {
     IN_FLIGHT = 256, // a client
+    EDITS_READ_IN_FULL = 10,
     EDITS_A_STROKE = 20,
     BRUSH_MM = 8000,
     WANDER_MM = 30000,
@@ -87,6 +88,17 @@ static void take_saved(client *client, wire *reader) {
     }
 }
 
+// Reading everyone's edits for hundreds of clients would make this program the bottleneck. Both servers
+// end a frame with SAVED, which is four numbers, and nothing else in these loads ends the same way.
+static size_t start_of_saved(const wire *message) {
+    size_t at = message->at;
+    for (int numbers = 0; numbers < 4 && at > 0;) {
+        at--;
+        numbers += at == 0 || message->data[at - 1] < 0x80;
+    }
+    return message->data[at] == 2 * SERVER_SAVED ? at : message->at;
+}
+
 static void take_message(client *client) {
     static union {
         welcome welcome;
@@ -94,7 +106,9 @@ static void take_message(client *client) {
         any_item item;
         edit edit;
     } body;
-    for (wire reader = wire_reader(client->message.data, client->message.at); reader.at < reader.end;) {
+    wire reader = wire_reader(client->message.data, client->message.at);
+    reader.at = client->made > EDITS_READ_IN_FULL ? start_of_saved(&client->message) : 0;
+    while (reader.at < reader.end) {
         server_tag tag = SERVER_BYE;
         item_key key = 0;
         wire_enum(&reader, &tag, SERVER_TAGS);
