@@ -11,11 +11,13 @@ enum { MAP_SIDE = 96, STANDS = 14, BEARINGS = 24, FAN = 3, STEPS = 40 };
 #define HOVER 0.009f
 #define NEAREST 0.015f
 #define FURTHEST 0.8f
-#define MIDDLE_DISTANCE 0.16f
+#define MIDDLE_DISTANCE 0.24f
+
+#define TREETOPS_M 55.0f // it stays above this, unless the world is tiny
 
 // As slopes of the line of sight. A skyline above the highest would leave no sky.
 #define LOWEST_SEEN (-0.45f)
-#define HIGHEST_SKYLINE 0.26f
+#define HIGHEST_SKYLINE 0.22f
 
 typedef struct coarse_map {
     const manifest *world;
@@ -99,12 +101,13 @@ viewpoint first_view(const scene *scene) {
         }
     }
 
+    float hover_m = MAX(HOVER * world_extent_m(world), MIN(TREETOPS_M, 0.15f * world_extent_m(world)));
     viewpoint best = {0};
     float best_score = -INFINITY;
     for (int y = 0; y < STANDS; y++) {
         for (int x = 0; x < STANDS; x++) {
             viewpoint view = {{(x + 0.5) * extent_m.x / STANDS, 0, (y + 0.5) * extent_m.y / STANDS}};
-            view.eye.y = surface_m(world, view.eye.x, view.eye.z) + HOVER * world_extent_m(world) + 2;
+            view.eye.y = surface_m(world, view.eye.x, view.eye.z) + hover_m;
             float score = best_view_from(&map, sun_direction(scene->settings.hour), &view);
             if (score > best_score) {
                 best = view;

@@ -3,10 +3,15 @@
 #include "kernels/weight_blocks.h"
 #include "render/ground_levels.h"
 #include "render/pass.h"
+#include "render/plant_models.h"
 #include "world/areas.h"
 
-// These set most of the client's memory, whatever the world's size.
-static const int columns[PYRAMID_COUNT] = {[PYRAMID_GROUND] = 18, [PYRAMID_COVER] = 12, [PYRAMID_PAGES] = 32};
+// The atlases are this many slots each way, whatever the world's size.
+enum { GROUND_COLUMNS = 17, COVER_COLUMNS = 12, FEWEST_PAGE_COLUMNS = 16 };
+
+// The pages get what everything else leaves of this, less the largest picture's targets.
+#define MEMORY_BYTES 508e6
+#define PICTURE_BYTES (2.2e6 * 40)
 
 // The ground and the cover reach texels of at most this size, fine enough for any edit.
 #define FINEST_GROUND_M 0.5
@@ -55,33 +60,35 @@ static double finest_page_texel_m(const manifest *world) {
 
 static gpu_resource create_atlas(int pyramid, const char *name, const char *format, int layers,
                                  uint32_t usage) {
-    int side = columns[pyramid] * SLOT_SIDE;
+    int side = caches[pyramid].columns * SLOT_SIDE;
     return gpu_texture_create((gpu_texture_desc){name, format, side, side, .layers = layers, .usage = usage});
 }
 
 static void create(const scene *scene) {
     const manifest *world = scene->world;
-    grid_size pages = world->page_texels.width ? world->page_texels : world->texels;
-    pyramid_shape shapes[PYRAMID_COUNT] = {
-        [PYRAMID_GROUND] = shape_of(world, level_size(world, TILES_HEIGHTS, 0), TILE_SIDE, FINEST_GROUND_M),
-        [PYRAMID_COVER] = shape_of(world, world->texels, TILE_SIDE, FINEST_GROUND_M),
-        [PYRAMID_PAGES] = shape_of(world, pages, PAGE_SIDE, finest_page_texel_m(world)),
-    };
-    for (int pyramid = 0; pyramid < PYRAMID_COUNT; pyramid++) {
-        tile_cache_reset(&caches[pyramid], shapes[pyramid], columns[pyramid]);
-    }
+    grid_size cells = level_size(world, TILES_HEIGHTS, 0);
+    tile_cache_reset(&caches[PYRAMID_GROUND], shape_of(world, cells, TILE_SIDE, FINEST_GROUND_M), GROUND_COLUMNS);
+    tile_cache_reset(&caches[PYRAMID_COVER], shape_of(world, world->texels, TILE_SIDE, FINEST_GROUND_M), COVER_COLUMNS);
 
     int cover_maps = COVER_WEIGHTS + WEIGHT_MAPS(world->rules.layer_count);
     maps[PYRAMID_GROUND] = create_atlas(PYRAMID_GROUND, "ground_heights", "r32uint", 0, 0);
     normals = create_atlas(PYRAMID_GROUND, "ground_normals", "rgb10a2unorm", 0, 0);
     maps[PYRAMID_COVER] = create_atlas(PYRAMID_COVER, "cover_maps", "rgba8unorm", cover_maps, 0);
-    maps[PYRAMID_PAGES] =
-        create_atlas(PYRAMID_PAGES, "page_maps", "rgba8unorm", MATERIAL_MAPS, GPU_STORAGE_TEXTURE);
-    int relief_side = columns[PYRAMID_PAGES] * SLOT_SIDE / 2;
-    gpu_texture_create((gpu_texture_desc){"page_reliefs", "rgba8unorm", relief_side, relief_side,
-                                          .usage = GPU_STORAGE_TEXTURE});
     table = gpu_buffer_create("tile_table", PYRAMID_COUNT * sizeof caches[0].table, GPU_STORAGE);
     uniforms = gpu_buffer_create("pyramids", PYRAMID_COUNT * sizeof(pyramid_uniforms), GPU_UNIFORM);
+    }
+
+static void create_pages(const scene *scene) {
+    const manifest *world = scene->world;
+    double slot_bytes = sizeof(slot_texels) * (MATERIAL_MAPS + 0.25);
+    double spare_bytes = MEMORY_BYTES - PICTURE_BYTES - gpu_used_bytes() - plant_models_bytes(world);
+    int columns = sqrt(CLAMP(spare_bytes / slot_bytes, FEWEST_PAGE_COLUMNS * FEWEST_PAGE_COLUMNS, CACHE_MAX_SLOTS));
+    grid_size texels = world->page_texels.width ? world->page_texels : world->texels;
+    tile_cache_reset(&caches[PYRAMID_PAGES], shape_of(world, texels, PAGE_SIDE, finest_page_texel_m(world)), columns);
+
+    maps[PYRAMID_PAGES] = create_atlas(PYRAMID_PAGES, "page_maps", "rgba8unorm", MATERIAL_MAPS, GPU_STORAGE_TEXTURE);
+    int relief_side = columns * SLOT_SIDE / 2;
+    gpu_texture_create((gpu_texture_desc){"page_reliefs", "rgba8unorm", relief_side, relief_side, .usage = GPU_STORAGE_TEXTURE});
     gpu_sampler_create((gpu_sampler_desc){"page_sampler", .anisotropy = PAGE_ANISOTROPY});
 }
 
@@ -123,9 +130,11 @@ static void prepare(const frame *frame) {
 }
 
 const render_pass pass_atlases = {.create = create, .prepare = prepare};
+// The last of all passes, since it takes the memory that is left.
+const render_pass pass_page_cache = {.create = create_pages};
 
 vec2i atlas_corner(int pyramid, int slot) {
-    return (vec2i){slot % columns[pyramid] * SLOT_SIDE, slot / columns[pyramid] * SLOT_SIDE};
+    return (vec2i){slot % caches[pyramid].columns * SLOT_SIDE, slot / caches[pyramid].columns * SLOT_SIDE};
 }
 
 void atlas_write(int pyramid, int slot, int map, rect part, const slot_texels *texels) {

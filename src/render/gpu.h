@@ -23,6 +23,12 @@ IMPORT(gpu, count) void gpu_count(const char *name, double amount);
 
 // --- Resources. Creating one destroys any older one of the same name. All start as zeros. ---
 
+// Destroys every resource and pipeline.
+IMPORT(gpu, reset) void gpu_reset(void);
+
+// What the resources take.
+IMPORT(gpu, usedBytes) double gpu_used_bytes(void);
+
 // WebGPU's flags. Every buffer can be written, cleared and read back.
 typedef enum gpu_buffer_usage {
     GPU_INDEX = 0x10,

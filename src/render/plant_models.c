@@ -18,11 +18,19 @@ static vec3s vec3_of(const float values[3]) {
     return (vec3s){{values[0], values[1], values[2]}};
 }
 
+static size_t texture_bytes(int count) {
+    return plant_textures_before(count, PLANT_TEXTURE_LEVELS) * (gpu_has_block_compression() ? 1 : 4);
+}
+
+double plant_models_bytes(const manifest *world) {
+    return world->plant_library_bytes + MIN(texture_bytes(world->plant_texture_count), TEXTURE_BUDGET_BYTES);
+}
+
 static void upload_textures(int count, const uint8_t *blocks) {
     static uint8_t decoded[PLANT_TEXTURE_SIDE * PLANT_TEXTURE_SIDE * 4];
     bool has_blocks = gpu_has_block_compression();
     int dropped = 0;
-    while (plant_textures_before(count, PLANT_TEXTURE_LEVELS) * (has_blocks ? 1 : 4) >> 2 * dropped >
+    while (texture_bytes(count) >> 2 * dropped >
            TEXTURE_BUDGET_BYTES) {
         dropped++;
     }

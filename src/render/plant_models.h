@@ -1,6 +1,7 @@
 // The plant library on the GPU: meshes, materials, textures, and the draws that they make.
 #pragma once
 
+#include "formats/manifest.h"
 #include "formats/plant_library.h"
 #include "render/gpu.h"
 
@@ -19,6 +20,9 @@ typedef struct plant_models {
     int model_count, bin_count;
     int first_bins[CLASS_COUNT + 1];
 } plant_models;
+
+// What plant_models_upload will take of the GPU's memory, at most.
+double plant_models_bytes(const manifest *world);
 
 // `textures` is the inflated PLANT_TEXTURES_FILE.
 plant_models plant_models_upload(const plant_library *library, const uint8_t *textures);

@@ -21,7 +21,8 @@
     X(debug) \
     X(feedback) \
     X(resolve) \
-    X(present)
+    X(present) \
+    X(page_cache)
 
 #define DECLARE_PASS(name) extern const render_pass pass_##name;
 #define LIST_PASS(name) &pass_##name,
@@ -51,6 +52,7 @@ static struct {
 
 void renderer_create(const scene *scene) {
     passes = scene->is_lab ? lab_passes : world_passes;
+    gpu_reset();
     renderer.uniforms = gpu_buffer_create("frame", sizeof(frame_uniforms), GPU_UNIFORM);
     renderer.drawn = (struct scene){0};
     renderer.unchanged_frames = 0;

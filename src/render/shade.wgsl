@@ -14,8 +14,8 @@ BOUND var parallax_found: texture_2d<u32>;
 // An S-shaped response like film's. Bright light also spills into the other channels, towards white.
 fn tone_mapped(light: vec3f) -> vec3f {
     let exposed = max(light, vec3f(1e-6)) * daylight.exposure * exp2(frame.settings.exposure);
-    let response = pow(mix(exposed, vec3f(luminance(exposed)), 0.06), vec3f(1.38));
-    return srgb_from_linear(response / (response + 0.4));
+    let response = pow(mix(exposed, vec3f(luminance(exposed)), 0.06), vec3f(1.35));
+    return srgb_from_linear(response / (response + 0.44));
 }
 
 // Puts the sea between the eye and what it sees.

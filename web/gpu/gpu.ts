@@ -77,6 +77,15 @@ export class Gpu {
     this.counting[label] = (this.counting[label] ?? 0) + amount;
   }
 
+  reset(): void {
+    this.resources.destroyAll();
+    this.pipelines.length = 0;
+  }
+
+  usedBytes(): number {
+    return this.resources.bytes;
+  }
+
   createBuffer(name: number, size: number, usage: number): number {
     return this.resources.createBuffer(this.heap.text(name), size, usage);
   }
@@ -271,7 +280,7 @@ export class Gpu {
       this.heap.bytes(into).set(new Uint8Array(data));
       this.heap.bytes(done)[0] = 1;
     };
-    this.afterSubmit.push(() => read().then(deliver, () => {}));
+    this.afterSubmit.push(() => read(deliver).catch(() => {}));
   }
 
   private format(address: number): GPUTextureFormat {
@@ -294,8 +303,7 @@ export class Gpu {
   }
 
   private attachment(handle: number, layer: number): GPUTextureView {
-    const texture = (handle | 0) === screenHandle ? this.host.screen() : this.resources.texture(handle);
-    return texture.createView({ dimension: "2d", baseArrayLayer: layer, arrayLayerCount: 1 });
+    return (handle | 0) === screenHandle ? this.host.screen().createView() : this.resources.layer(handle, layer);
   }
 
   private addPipeline(shader: number, compile: (program: Program) => Promise<Pipeline["compiled"]>): number {

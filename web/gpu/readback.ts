@@ -1,19 +1,26 @@
 // Copies from the GPU to script.
 import { blockOf } from "./resources";
 
-/** Call `copy` now, and the result once the copy has been submitted. */
-export function readBack(
-  device: GPUDevice,
-  size: number,
-  copy: (staging: GPUBuffer) => void,
-): () => Promise<ArrayBuffer> {
-  const staging = device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+/** Staging buffers that are free again. Making one every frame would keep the collector busy. */
+const spare = new WeakMap<GPUDevice, Set<GPUBuffer>>();
+const largestKeptBytes = 1 << 20;
+
+/** Call `copy` now, and the result once the copy has been submitted. The data lasts while `use` runs. */
+export function readBack(device: GPUDevice, size: number, copy: (staging: GPUBuffer) => void) {
+  const free = spare.get(device) ?? new Set();
+  spare.set(device, free);
+  const staging =
+    [...free].find((buffer) => buffer.size === size) ??
+    device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+  free.delete(staging);
   copy(staging);
-  return async () => {
+  return async <Result>(use: (data: ArrayBuffer) => Result): Promise<Result> => {
     await staging.mapAsync(GPUMapMode.READ);
-    const data = staging.getMappedRange().slice(0);
-    staging.destroy();
-    return data;
+    const result = use(staging.getMappedRange());
+    staging.unmap();
+    if (size <= largestKeptBytes) free.add(staging);
+    else staging.destroy();
+    return result;
   };
 }
 
@@ -30,7 +37,7 @@ export async function readTexture(device: GPUDevice, texture: GPUTexture, area: 
   );
   device.queue.submit([encoder.finish()]);
 
-  const padded = new Uint8Array(await read());
+  const padded = await read((data) => new Uint8Array(data).slice());
   const texels = new Uint8Array(rowBytes * height);
   for (let row = 0; row < height; row++) {
     texels.set(padded.subarray(row * bytesPerRow, row * bytesPerRow + rowBytes), row * rowBytes);

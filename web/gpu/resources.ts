@@ -6,6 +6,7 @@ export interface Resource {
   binding: GPUBindingResource;
   buffer?: GPUBuffer;
   texture?: GPUTexture;
+  layers?: GPUTextureView[];
 }
 
 /** The side of a format's block in texels, and its size in bytes. */
@@ -82,17 +83,34 @@ export class Resources {
     return required(this.get(handle).texture, `texture ${handle}`);
   }
 
+  /** One layer of a texture, to draw to. */
+  layer(handle: number, index: number): GPUTextureView {
+    const resource = this.get(handle);
+    resource.layers ??= [];
+    resource.layers[index] ??= this.texture(handle).createView({ dimension: "2d", baseArrayLayer: index, arrayLayerCount: 1 });
+    return resource.layers[index];
+  }
+
+  destroyAll(): void {
+    for (const name of this.created.keys()) this.destroy(name);
+    this.bound.clear();
+  }
+
+  private destroy(name: string): void {
+    const resource = this.created.get(name);
+    if (!resource) return;
+    (resource.buffer ?? resource.texture)?.destroy();
+    this.byHandle.delete(resource.handle);
+    this.created.delete(name);
+    this.generation++;
+  }
+
   private get(handle: number): Resource {
     return required(this.byHandle.get(handle), `resource ${handle}`);
   }
 
   private add(name: string, parts: Omit<Resource, "handle">): number {
-    const older = this.created.get(name);
-    if (older) {
-      (older.buffer ?? older.texture)?.destroy();
-      this.byHandle.delete(older.handle);
-      this.generation++;
-    }
+    this.destroy(name);
     const resource = { ...parts, handle: this.nextHandle++ };
     this.byHandle.set(resource.handle, resource);
     this.created.set(name, resource);

@@ -32,7 +32,7 @@ export class PassTimer {
       encoder.copyBufferToBuffer(this.resolved, 0, staging, 0, staging.size),
     );
     return async () => {
-      const stamps = new BigInt64Array(await read());
+      const stamps = await read((data) => new BigInt64Array(data).slice());
       const between = (from: number, to: number) => Number((stamps[to] ?? 0n) - (stamps[from] ?? 0n)) / 1e6;
       const times: PassTimes = {};
       names.forEach((name, index) => {

@@ -5,8 +5,9 @@ import { applyLink } from "../link";
 import { listenToControls } from "./controls";
 import { byId } from "./panel";
 
-/** A larger canvas is drawn at this many pixels and stretched, which bounds time and memory. */
-const mostPixels = 2_600_000;
+/** A larger canvas is drawn at this many pixels and stretched, which bounds time and memory.
+ * src/render/atlases.c keeps room for it. */
+const mostPixels = 2_200_000;
 
 function report(message?: string): void {
   Object.assign(byId("notice"), { textContent: message ?? "", hidden: !message });

@@ -63,7 +63,10 @@ fn ground_surface(on_mesh: surface_point, found: parallax, pixel: vec2i) -> surf
     let cover_level = cover_level_of(i32(level + dither)) + CHARACTER_COARSENESS;
     let character = cover_map(cover_find(point.position.xz, cover_level), COVER_CHARACTER);
     let relief = relief_at(point, character.yzw);
+    // Many sets have no occlusion of their own, and in shade their hollows would not show.
+    let hollow = saturate(0.55 + 1.3 * material.colour.a);
+    let openness = material.finish.y * hollow * pow(1 - character.x, 1.5);
     return surface(min(material.colour.rgb * relief.tint, vec3f(0.92)),
                    bumped(bumped(point.normal, relief.bump), material.bump), material.finish.x,
-                   material.finish.y * pow(1 - character.x, 1.5), found.sunlit, 0);
+                   openness, found.sunlit, 0);
 }

@@ -5,7 +5,7 @@
 #include "render/parts/surface.wgsl"
 
 // A screen has little range, and true shadows would be too dark on it to read.
-const SKY_BOOST = 1.6;
+const SKY_BOOST = 1.9;
 
 fn fresnel(cosine: f32, head_on: f32) -> f32 {
     return head_on + (1 - head_on) * pow(1 - saturate(cosine), 5);
@@ -28,7 +28,7 @@ fn ambient_light(normal: vec3f, openness: f32) -> vec3f {
     let sunward = dot(normal.xz, normalize(frame.sun.xz));
     let sideways = mix(daylight.sky_opposite, daylight.sky_sunward, 0.5 + 0.5 * sunward);
     let sky = select(sideways * (1 + normal.y), mix(sideways, daylight.sky_above, normal.y), normal.y > 0);
-    let ground = palette.lowland_albedo * (0.7 * daylight.sun * saturate(frame.sun.y) + daylight.sky_above);
+    let ground = mix(palette.lowland_albedo, vec3f(0.2, 0.17, 0.13), 0.6) * ( daylight.sun * saturate(frame.sun.y) + daylight.sky_above);
     return SKY_BOOST * sky * openness + ground * (1 - (0.5 + 0.5 * normal.y) * openness) * sqrt(openness);
 }
 

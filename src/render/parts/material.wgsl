@@ -137,16 +137,20 @@ fn material_on_surface(layer: i32, point: surface_point) -> material_mix {
     return sum;
 }
 
+// The largest of three shares wins, unless another comes close. `lot` is from 0 to 1.
+fn by_lot(shares: vec3f, lot: f32) -> i32 {
+    let odds = pow(max(shares, vec3f(1e-3)), vec3f(10));
+    let drawn = lot * (odds.x + odds.y + odds.z);
+    return i32(drawn >= odds.x) + i32(drawn >= odds.x + odds.y);
+}
+
 // One read in place of up to nine: a plane and a copy are drawn by lot. Their edges come out grainy,
 // which does not show in an enlargement.
 fn material_by_lot(layer: i32, point: surface_point) -> material_mix {
     let lots = vec2f((vec2u(hash_cell(bitcast<vec2i>(point.position.xz))) >> vec2u(0, 16)) & vec2u(0xffff)) / 0x10000;
-    let shares = triplanar_shares(point.normal);
-    let axis = i32(lots.x >= shares.x) + i32(lots.x >= 1 - shares.z);
+    let axis = by_lot(triplanar_shares(point.normal), lots.x);
     let place = lattice_place(layer, axis, point.position);
-    let weights = pow(max(place.weights, vec3f(1e-6)), vec3f(4));
-    let lot = lots.y * (weights.x + weights.y + weights.z);
-    let copy = shuffled(place, i32(lot > weights.x) + i32(lot > weights.x + weights.y));
+    let copy = shuffled(place, by_lot(place.weights, lots.y));
     return material_texel(layer, copy.uv, copy.axes, palette.layers[layer].repeats_per_m, point);
 }
 

@@ -18,11 +18,17 @@ fn relief_at(point: surface_point, character: vec3f) -> relief {
     let middle = noise_at(place + 40 * broad.zw, 512, span_m);
     let fine = noise_at(place + 5 * middle.wz, 64, span_m);
 
+    // Rock folds along the noise's zero lines, into facets with dark clefts between them.
+    let folds = noise_at(place + 14 * middle.zw + 2 * fine.zw, 1024, max(span_m, 9));
+    let cleft = (1 - smoothstep(0, 0.07 + 0.004 * span_m, abs(folds.z))) / (1 + 0.05 * span_m);
+    let facets = folds.xy * clamp(folds.z * 25, -1, 1) * 1.3 + 0.25 * middle.xy;
+
     // Plants run from lush to dry, and rock from grey to rusty.
-    let rough = (1 - 0.85 * character.z) * frame.settings.relief;
-    let lightness = (0.3 * broad.w + 0.3 * middle.w + 0.22 * fine.w) * rough;
-    let warmth = (0.55 * broad.z + 0.5 * middle.z + 0.35 * fine.z) * frame.settings.relief;
+    let mottle = (0.3 * broad.w + 0.3 * middle.w + 0.22 * fine.w) * (1 - 0.85 * character.z);
+    let lightness = mottle + character.x * (0.15 + 0.5 * folds.w - 0.6 * cleft);
+    let warmth = 0.55 * broad.z + 0.5 * middle.z + 0.35 * fine.z;
     let hue = character.y * vec3f(0.7, 0.2, 0.35) + character.x * vec3f(0.25, 0.1, -0.1);
-    let slope = (0.06 * broad.xy + 0.16 * middle.xy + 0.1 * fine.xy) * (1 + 1.5 * character.x) * frame.settings.relief;
-    return relief(exp2(lightness + warmth * hue), vec3f(-slope.x, 0, -slope.y));
+    let slope = 0.06 * broad.xy + 0.16 * middle.xy + 0.1 * fine.xy + character.x * facets;
+    let strength = frame.settings.relief;
+    return relief(exp2((lightness + warmth * hue) * strength), vec3f(-slope.x, 0, -slope.y) * strength);
 }

@@ -50,7 +50,7 @@ fn water_light(point: surface_point, bed: vec3f, sunk_m: f32, dither: f32) -> ve
     let waves = waves_at(point);
     let normal = normalize(vec3f(-waves.x, 1, -waves.y));
     // Waves too small to see still tilt the water towards the eye and spread the sun's glitter.
-    let roughness = mix(0.12, 0.34, saturate(log2(1 + 8 * point.footprint_m) / 5));
+    let roughness = mix(0.12, 0.28, saturate(log2(1 + 8 * point.footprint_m) / 5));
     let mirrored = reflect(-to_eye, normal);
     let rise = abs(mirrored.y) + 0.15 * roughness * roughness;
     let reflected = reflection_towards(point.position, normalize(vec3f(mirrored.x, rise, mirrored.z)), dither);
@@ -58,7 +58,7 @@ fn water_light(point: surface_point, bed: vec3f, sunk_m: f32, dither: f32) -> ve
 
     let sun = sun_visibility(point.position, UP, dither);
     var light = mix(through_water(bed, sunk_m * 1.3, sunk_m), reflected, mirror_share);
-    light += daylight.sun * sun * min(sun_gleam(normal, to_eye, roughness, 0.02), 30);
+    light += daylight.sun * sun * 0.4 * min(sun_gleam(normal, to_eye, roughness, 0.02), 30);
 
     let surf = sunk_m + 2.5 * waves.z + 0.04 * sin(frame.time_s * 0.9 + 40 * waves.z);
     let foam = 0.35 * (1 - smoothstep(0, 0.1, abs(surf - 0.08)));
