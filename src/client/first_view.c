@@ -34,6 +34,10 @@ static double surface_m(const manifest *world, double x_m, double z_m) {
                 world->masks.has_sea ? world->masks.sea_level_m : -INFINITY);
 }
 
+static float loftiness_of(const manifest *world, float height_m) {
+    return (height_m - world->lowest_m) / (world->highest_m - world->lowest_m + 1);
+}
+
 static sight_line look_along(const coarse_map *map, world_point eye, float bearing) {
     float extent_m = world_extent_m(map->world);
     vec2s way = {{sinf(bearing) / map->cell_m.x, -cosf(bearing) / map->cell_m.y}};
@@ -52,8 +56,7 @@ static sight_line look_along(const coarse_map *map, world_point eye, float beari
         if (slope > line.skyline) {
             float steepness = hypotf((map->heights_m[y][x + 1] - height_m) / map->cell_m.x,
                                      (map->heights_m[y + 1][x] - height_m) / map->cell_m.y);
-            float loftiness =
-                (height_m - map->world->lowest_m) / (map->world->highest_m - map->world->lowest_m + 1);
+            float loftiness = loftiness_of(map->world, height_m);
             float remoteness = MIN(distance_m / (MIDDLE_DISTANCE * extent_m), 1);
             line.interest +=
                 (slope - line.skyline) * remoteness * (MIN(steepness, 0.6f) + 0.5f * loftiness * loftiness);
@@ -109,6 +112,8 @@ viewpoint first_view(const scene *scene) {
             viewpoint view = {{(x + 0.5) * extent_m.x / STANDS, 0, (y + 0.5) * extent_m.y / STANDS}};
             view.eye.y = surface_m(world, view.eye.x, view.eye.z) + hover_m;
             float score = best_view_from(&map, sun_direction(scene->settings.hour), &view);
+            // From low down, the view holds every layer from the valley to the summit.
+            score -= fabsf(score) * 1.1f * MIN(loftiness_of(world, view.eye.y), 0.8f);
             if (score > best_score) {
                 best = view;
                 best_score = score;

@@ -67,8 +67,10 @@ static gpu_resource create_atlas(int pyramid, const char *name, const char *form
 static void create(const scene *scene) {
     const manifest *world = scene->world;
     grid_size cells = level_size(world, TILES_HEIGHTS, 0);
-    tile_cache_reset(&caches[PYRAMID_GROUND], shape_of(world, cells, TILE_SIDE, FINEST_GROUND_M), GROUND_COLUMNS);
-    tile_cache_reset(&caches[PYRAMID_COVER], shape_of(world, world->texels, TILE_SIDE, FINEST_GROUND_M), COVER_COLUMNS);
+    tile_cache_reset(&caches[PYRAMID_GROUND], shape_of(world, cells, TILE_SIDE, FINEST_GROUND_M),
+                     GROUND_COLUMNS);
+    tile_cache_reset(&caches[PYRAMID_COVER], shape_of(world, world->texels, TILE_SIDE, FINEST_GROUND_M),
+                     COVER_COLUMNS);
 
     int cover_maps = COVER_WEIGHTS + WEIGHT_MAPS(world->rules.layer_count);
     maps[PYRAMID_GROUND] = create_atlas(PYRAMID_GROUND, "ground_heights", "r32uint", 0, 0);
@@ -76,19 +78,23 @@ static void create(const scene *scene) {
     maps[PYRAMID_COVER] = create_atlas(PYRAMID_COVER, "cover_maps", "rgba8unorm", cover_maps, 0);
     table = gpu_buffer_create("tile_table", PYRAMID_COUNT * sizeof caches[0].table, GPU_STORAGE);
     uniforms = gpu_buffer_create("pyramids", PYRAMID_COUNT * sizeof(pyramid_uniforms), GPU_UNIFORM);
-    }
+}
 
 static void create_pages(const scene *scene) {
     const manifest *world = scene->world;
     double slot_bytes = sizeof(slot_texels) * (MATERIAL_MAPS + 0.25);
     double spare_bytes = MEMORY_BYTES - PICTURE_BYTES - gpu_used_bytes() - plant_models_bytes(world);
-    int columns = sqrt(CLAMP(spare_bytes / slot_bytes, FEWEST_PAGE_COLUMNS * FEWEST_PAGE_COLUMNS, CACHE_MAX_SLOTS));
+    int columns =
+        sqrt(CLAMP(spare_bytes / slot_bytes, FEWEST_PAGE_COLUMNS * FEWEST_PAGE_COLUMNS, CACHE_MAX_SLOTS));
     grid_size texels = world->page_texels.width ? world->page_texels : world->texels;
-    tile_cache_reset(&caches[PYRAMID_PAGES], shape_of(world, texels, PAGE_SIDE, finest_page_texel_m(world)), columns);
+    tile_cache_reset(&caches[PYRAMID_PAGES], shape_of(world, texels, PAGE_SIDE, finest_page_texel_m(world)),
+                     columns);
 
-    maps[PYRAMID_PAGES] = create_atlas(PYRAMID_PAGES, "page_maps", "rgba8unorm", MATERIAL_MAPS, GPU_STORAGE_TEXTURE);
+    maps[PYRAMID_PAGES] =
+        create_atlas(PYRAMID_PAGES, "page_maps", "rgba8unorm", MATERIAL_MAPS, GPU_STORAGE_TEXTURE);
     int relief_side = columns * SLOT_SIDE / 2;
-    gpu_texture_create((gpu_texture_desc){"page_reliefs", "rgba8unorm", relief_side, relief_side, .usage = GPU_STORAGE_TEXTURE});
+    gpu_texture_create((gpu_texture_desc){"page_reliefs", "rgba8unorm", relief_side, relief_side,
+                                          .usage = GPU_STORAGE_TEXTURE});
     gpu_sampler_create((gpu_sampler_desc){"page_sampler", .anisotropy = PAGE_ANISOTROPY});
 }
 

@@ -86,7 +86,7 @@ void palette_set_shares(const manifest *world, const float *shares) {
 
 // Rock looks much the same at any size. Blades of grass do not, and paving must keep its own.
 static const float enlargement_strengths[ROLE_COUNT][LAYER_SCALES] = {
-    [ROLE_ROCK] = {1, 0.7f, 1}, [ROLE_GRASS] = {1, 0.6f, 0.35f}, [ROLE_DIRT] = {1, 0.75f, 0.5f},
+    [ROLE_ROCK] = {1, 0.7f, 1},    [ROLE_GRASS] = {1, 0.6f, 0.35f}, [ROLE_DIRT] = {1, 0.75f, 0.5f},
     [ROLE_MOSS] = {1, 0.7f, 0.5f}, [ROLE_SAND] = {1, 0.65f, 0.4f},  [ROLE_SNOW] = {1, 1, 0.8f},
     [ROLE_PAVING] = {1, 0, 0},
 };

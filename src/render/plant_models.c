@@ -30,8 +30,7 @@ static void upload_textures(int count, const uint8_t *blocks) {
     static uint8_t decoded[PLANT_TEXTURE_SIDE * PLANT_TEXTURE_SIDE * 4];
     bool has_blocks = gpu_has_block_compression();
     int dropped = 0;
-    while (texture_bytes(count) >> 2 * dropped >
-           TEXTURE_BUDGET_BYTES) {
+    while (texture_bytes(count) >> 2 * dropped > TEXTURE_BUDGET_BYTES) {
         dropped++;
     }
     gpu_resource maps = gpu_texture_create((gpu_texture_desc){

@@ -92,6 +92,6 @@ fn gather_daylight(@builtin(local_invocation_index) index: u32) {
     let from_clouds = sun * saturate(frame.sun.y + 0.1) * 0.12 * frame.settings.clouds;
     // The eye adapts, though not fully: dusk still looks darker than noon.
     let brightness = luminance(sun) * (0.25 + 0.75 * saturate(frame.sun.y)) + 1.5 * luminance(sky[0]);
-    daylight = daylight_uniforms(sun, 1.42 * pow(brightness + 0.002, -0.8), sky[0] + from_clouds,
+    daylight = daylight_uniforms(sun, 1.5 * pow(brightness + 0.002, -0.8), sky[0] + from_clouds,
                                  sky[1] + from_clouds / 2, sky[2] + from_clouds / 2);
 }

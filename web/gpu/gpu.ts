@@ -303,7 +303,9 @@ export class Gpu {
   }
 
   private attachment(handle: number, layer: number): GPUTextureView {
-    return (handle | 0) === screenHandle ? this.host.screen().createView() : this.resources.layer(handle, layer);
+    return (handle | 0) === screenHandle
+      ? this.host.screen().createView()
+      : this.resources.layer(handle, layer);
   }
 
   private addPipeline(shader: number, compile: (program: Program) => Promise<Pipeline["compiled"]>): number {

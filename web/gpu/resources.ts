@@ -87,7 +87,11 @@ export class Resources {
   layer(handle: number, index: number): GPUTextureView {
     const resource = this.get(handle);
     resource.layers ??= [];
-    resource.layers[index] ??= this.texture(handle).createView({ dimension: "2d", baseArrayLayer: index, arrayLayerCount: 1 });
+    resource.layers[index] ??= this.texture(handle).createView({
+      dimension: "2d",
+      baseArrayLayer: index,
+      arrayLayerCount: 1,
+    });
     return resource.layers[index];
   }
 

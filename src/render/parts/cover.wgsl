@@ -35,8 +35,7 @@ fn weights_at(point: surface_point, level: i32) -> layer_weights {
     let uv = cover_find(point.position.xz, level);
     let breakup = beyond_bake(point);
     let repeat_m = clamp(exp2(round(log2(baked_texel_m(PYRAMID_COVER))) + 6), 64, WRAP_M);
-    let wrapped = frame.eye_wrapped + point.position;
-    let place = wrapped.xz + wrapped.y;
+    let place = frame.eye_wrapped.xz + point.position.xz;
     let broad = noise_at(place, repeat_m, point.footprint_m);
     let fine = noise_at(place.yx, repeat_m / 16, point.footprint_m);
     let noise = 1.6 * broad.zw + 0.9 * broad.xy + 1.3 * fine.zw + 0.7 * fine.xy;

@@ -2,6 +2,7 @@
 #pragma once
 #include "render/parts/noise.wgsl"
 #include "render/parts/palette.wgsl"
+#include "render/parts/planes.wgsl"
 #include "render/parts/surface.wgsl"
 
 BOUND var material_colours: texture_2d_array<f32>;
@@ -32,25 +33,8 @@ fn blend_sharpness(footprint_m: f32) -> f32 {
     return mix(1 / clamp(palette.height_blend, 0.1, 1), 1, saturate(footprint_m * 4));
 }
 
-// Looping over set bits, lanes that need different things still work side by side.
-fn bits_where(holds: vec4<bool>) -> i32 {
-    return dot(vec4i(holds), vec4i(1, 2, 4, 8));
-}
-
-// One of three planes: the world's directions for right and for down the picture.
-alias projection = mat2x3f;
-
-fn projection_along(axis: i32) -> projection {
-    let right = select(vec3f(1, 0, 0), vec3f(0, 0, 1), axis == 0);
-    return projection(right, select(-UP, vec3f(0, 0, 1), axis == 1));
-}
-
-// Shares of the planes across X, Y and Z. Slight ones are dropped, so gentle ground pays for one.
 fn triplanar_shares(normal: vec3f) -> vec3f {
-    let size = max(abs(normal), vec3f(1e-6));
-    let strengths = pow(size / max(size.x, max(size.y, size.z)), vec3f(palette.triplanar_sharpness));
-    let kept = max(strengths - 0.1, vec3f(0));
-    return kept / (kept.x + kept.y + kept.z);
+    return plane_shares(normal, palette.triplanar_sharpness);
 }
 
 // `axes` are unit directions, and `scale` is repeats a metre.

@@ -45,8 +45,8 @@ fn cloud_shadow(position: vec3f) -> f32 {
     let place = frame.eye.xz + position.xz + frame.sun.xz * ((cloud_base_m() - position.y) / frame.sun.y);
     // One shadow would cover the whole of a small world.
     let extent_m = frame.bounds.z - frame.bounds.x;
-    let strength = 0.75 * smoothstep(0.05, 0.2, frame.sun.y) * smoothstep(8e3, 25e3, extent_m);
-    return 1 - strength * smoothstep(0.02, 0.22, cloud_mass(place, 100));
+    let strength = 0.65 * smoothstep(0.05, 0.2, frame.sun.y) * smoothstep(8e3, 25e3, extent_m);
+    return 1 - strength * smoothstep(0.08, 0.25, cloud_mass(place, 100));
 }
 
 // Premultiplied by its cover, in alpha.
@@ -66,9 +66,9 @@ fn clouds_towards(direction: vec3f, spread: f32) -> vec4f {
     // The rim towards the sun is bright, as is the near one, whose side would be in view.
     let towards_light = normalize(frame.sun.xz) * 330 - direction.xz * 420;
     let behind = max(cloud_mass(place + towards_light, footprint_m + 120) + 0.2 * wisps.z - 0.1 * dot(wisps.xy, normalize(frame.sun.xz)), 0);
-    let lit = exp(-5 * behind - 1.2 * mass);
+    let lit = exp(-3.5 * behind - 1.2 * mass);
     let glow = 1.5 + 3 * forward_scattering(dot(direction, frame.sun), 0.6);
-    let light = daylight.sun * glow * (0.07 + 0.93 * lit) + daylight.sky_above * 1.5;
+    let light = daylight.sun * glow * (0.15 + 0.95 * lit) + daylight.sky_above * 1.5;
     let cover = smoothstep(0, 0.3, mass) * exp(-distance_m / 70000);
     return vec4f(light, 1) * cover;
 }
