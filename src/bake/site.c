@@ -132,7 +132,7 @@ bool site_make(job *job, const recipe *recipe, site *site) {
     site->has_holes = wanted.has_nodata && wanted.settings.voids == KNOLL_VOIDS_HOLES;
     site->place = georeference_regrid(&source->place, site->window.x, site->window.y, 1.0, 1.0);
     lay_grid(recipe, site);
-    return true;
+    return survey_fit_spacing(job, &site->survey, site->grid.spacing_x_m, site->grid.spacing_z_m);
 }
 
 void site_free(site *site) {

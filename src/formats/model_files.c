@@ -3,10 +3,8 @@
 #include "base/memory.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 static bool is_plain_file(const char *name) {
@@ -26,30 +24,10 @@ static path unescaped(const char *written) {
     return plain;
 }
 
-// Packs made on Windows often get the letter case wrong. Empty if there is no such file.
-static path find_in_folder(const char *folder, const char *name) {
-    path found = path_format("%s/%s", folder, name);
-    if (is_plain_file(found.text)) {
-        return found;
-    }
-    found = (path){0};
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, NULL);
-    for (int i = 0; i < count; i++) {
-        path candidate = path_format("%s/%s", folder, entries[i]->d_name);
-        if (strcasecmp(entries[i]->d_name, name) == 0 && strcmp(candidate.text, found.text) > 0 &&
-            is_plain_file(candidate.text)) {
-            found = candidate;
-        }
-        free(entries[i]);
-    }
-    free((void *)entries);
-    return found;
-}
-
+// Empty if there is no such file.
 static path find_written(const char *folder, const char *written) {
     path whole = path_join_written(folder, written);
-    return find_in_folder(path_folder(whole.text).text, path_base_name(whole.text));
+    return is_plain_file(whole.text) ? whole : (path){0};
 }
 
 // A buffer's bytes end up in a world that is shared, so it may not be just any file on the machine.
@@ -142,14 +120,13 @@ void model_files_end(model_files *files) {
 }
 
 static path find_picture(const char *folder, const char *written) {
-    static const char *const usual_folders[] = {".",           "textures",    "Textures",
-                                                "../textures", "../Textures", ".."};
+    static const char *const usual_folders[] = {".", "textures", "../textures", ".."};
     bool is_relative = written[0] != '/' && written[0] != '\\' && !strchr(written, ':');
     path found = is_relative ? find_written(folder, written) : (path){0};
     path whole = path_join_written(folder, written);
     for (int i = 0; !found.text[0] && i < COUNT_OF(usual_folders); i++) {
         found =
-            find_in_folder(path_format("%s/%s", folder, usual_folders[i]).text, path_base_name(whole.text));
+            find_written(path_format("%s/%s", folder, usual_folders[i]).text, path_base_name(whole.text));
     }
     return found;
 }

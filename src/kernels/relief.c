@@ -71,7 +71,11 @@ KERNEL(finish_masks) {
     if (WANTS(MASK_SLOPE)) {
         vf east = load_f32(PLANE(MASK_SLOPE));
         vf south = load_f32(PLANE(MASK_ASPECT));
-        store_f32(PLANE(MASK_SLOPE), atan2_f(sqrt_f(east * east + south * south), 1.0f) * DEGREES_PER_RADIAN);
+        vf square = east * east + south * south;
+        if (p->has_steepness) {
+            square = max_f(square, load_f32(PLANE(MASK_GULLY)));
+        }
+        store_f32(PLANE(MASK_SLOPE), atan2_f(sqrt_f(square), 1.0f) * DEGREES_PER_RADIAN);
         if (WANTS(MASK_ASPECT)) {
             vf degrees = atan2_f(-east, south) * DEGREES_PER_RADIAN;
             store_f32(PLANE(MASK_ASPECT), choose_f(degrees < 0.0f, degrees + 360.0f, degrees));

@@ -8,9 +8,6 @@
 
 enum { CUBIC_TAPS = 4, HORIZON_RADIUS_RATIO = 4, MAX_PASSES = MASK_COUNT + PYRAMID_MAX_LEVELS };
 
-// A grid reads the level whose cells are nearest its spacing, so a step is at most this many cells.
-#define MAX_STEP_CELLS 1.42
-
 // A grid's points along one axis of a level, as the positions of kernels/interpolate.h.
 typedef struct axis {
     int64_t origin, step;
@@ -128,7 +125,8 @@ static void list_passes(mask_tiles *tiles, const mask_tiles_desc *desc) {
     const survey *survey = desc->survey;
     const knoll_mask_settings *settings = &survey->settings;
     const pyramid *heights = &survey->heights_m;
-    // Until they are finished, the slope and aspect planes hold the two gradients.
+    // Until they are finished, the slope and aspect planes hold the two gradients, and the gully plane
+    // holds the steepness.
     const pass all[] = {
         {MASK_HEIGHT, heights},
         {MASK_SLOPE, heights, .kernel = &kernel_gradient, .apron = 1},
@@ -138,11 +136,12 @@ static void list_passes(mask_tiles *tiles, const mask_tiles_desc *desc) {
         {MASK_CAVITY, heights, .kernel = &kernel_curvature, .apron = CURVATURE_APRON,
          .radius_m = settings->cavity_radius_m},
         {MASK_OCCLUSION, heights, .kernel = &kernel_horizon, .radius_m = settings->occlusion_radius_m},
+        {MASK_GULLY, &survey->steepness},
         {MASK_FLOW, &survey->area_m2, .kernel = &kernel_stream_width, .cubic = CUBIC_SMOOTH},
         {MASK_SHORE, &survey->shore_m, .cubic = CUBIC_SMOOTH},
     };
     for (int i = 0; i < COUNT_OF(all); i++) {
-        mask_id mask = all[i].plane == MASK_ASPECT ? MASK_SLOPE : all[i].plane;
+        mask_id mask = all[i].plane == MASK_ASPECT || all[i].plane == MASK_GULLY ? MASK_SLOPE : all[i].plane;
         if (!(tiles->finish.wanted & MASK_BIT(mask)) || all[i].source->level_count == 0) {
             continue;
         }
@@ -207,6 +206,7 @@ mask_tiles *mask_tiles_create(job *job, compute_device *device, const mask_tiles
     // The extra row keeps planes in different cache sets.
     tiles->finish = masks_finish(&survey->settings, masks_needed_for(desc->wanted), tiles->side,
                                  tiles->side * (tiles->side + 1));
+    tiles->finish.has_steepness = survey->steepness.level_count > 0;
     list_passes(tiles, desc);
     share_reads(tiles);
     for (int i = 0; i < tiles->pass_count; i++) {

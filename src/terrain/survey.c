@@ -13,6 +13,9 @@
 #define OCCLUSION_CELLS 24.0
 #define GULLY_AREA_CELLS 100.0
 
+// That of 76 degrees. A sheer wall counts as no more, or it would make all the ground near it steep.
+#define STEEPEST_SQUARE 16.0f
+
 enum { TILE_SIDE = 64, RIM_APRON = 2, RIM_SIDE = TILE_SIDE + 2 * RIM_APRON };
 
 const char *const flow_method_names[] = {"auto", "d8", "mfd", NULL};
@@ -206,7 +209,43 @@ bool survey_make(job *job, const survey_desc *desc, survey *survey) {
     return survey_water(job, desc, survey) && grow_pyramids(job, desc, survey);
 }
 
+static bool find_steepness(void *context, int index, int) {
+    survey *survey = context;
+    plane *squares = &survey->steepness.levels[0].values;
+    rect area = tile_area(squares->width, squares->height, TILE_SIDE, index);
+    float around[RIM_SIDE * RIM_SIDE];
+    float tile[TILE_SIDE * TILE_SIDE];
+    pyramid_read(&survey->heights_m, 0, (rect){area.x - 1, area.y - 1, area.width + 2, area.height + 2}, around,
+                 RIM_SIDE);
+    float per_run_x = (float)(0.5 / survey->ground.cell_x_m);
+    float per_run_z = (float)(0.5 / survey->ground.cell_z_m);
+    for (int y = 0; y < area.height; y++) {
+        const float *cell = &around[(y + 1) * RIM_SIDE + 1];
+        for (int x = 0; x < area.width; x++, cell++) {
+            float east = (cell[1] - cell[-1]) * per_run_x;
+            float south = (cell[RIM_SIDE] - cell[-RIM_SIDE]) * per_run_z;
+            tile[y * TILE_SIDE + x] = MIN(east * east + south * south, STEEPEST_SQUARE);
+        }
+    }
+    plane_write(squares, area, tile, TILE_SIDE);
+    return true;
+}
+
+bool survey_fit_spacing(job *job, survey *survey, double spacing_x_m, double spacing_z_m) {
+    if (pyramid_find(&survey->heights_m, spacing_x_m / MAX_STEP_CELLS, spacing_z_m / MAX_STEP_CELLS) == 0) {
+        return true;
+    }
+    const plane *heights = &survey->ground.metres;
+    int tiles = tile_count(heights->width, heights->height, TILE_SIDE);
+    plane *squares = start_pyramid(&survey->steepness, EDGE_REPEATS, &survey->ground);
+    return plane_create(job, squares, heights->width, heights->height, sizeof(float)) &&
+           job_stage(job, "pyramid", tiles) && parallel_for(job, tiles, find_steepness, survey) &&
+           pyramid_grow(job, &survey->steepness, INFINITY);
+}
+
 void survey_free(survey *survey) {
+    pyramid_free(&survey->steepness);
+    plane_free(&survey->steepness.levels[0].values);
     pyramid_free(&survey->heights_m);
     pyramid_free(&survey->area_m2);
     pyramid_free(&survey->shore_m);

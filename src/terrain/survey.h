@@ -49,6 +49,7 @@ typedef struct survey {
     pyramid heights_m;
     pyramid area_m2; // upstream area, 0 in holes; no levels unless flow or gullies are wanted
     pyramid shore_m; // no levels unless the shore is wanted and there is a sea
+    pyramid steepness; // the gradient squared; no levels unless survey_fit_spacing made them
     plane filled_m;  // pits filled; NaN in holes
 } survey;
 
@@ -57,6 +58,13 @@ typedef struct survey {
 //     ON_EXIT(survey_free) survey survey = {0};
 bool survey_make(job *job, const survey_desc *desc, survey *survey);
 void survey_free(survey *survey);
+
+// A grid reads the level whose cells are nearest its spacing, so a step is at most this many cells.
+#define MAX_STEP_CELLS 1.42
+
+// Smoothing the heights would flatten narrow cliffs. After this, a grid that is coarser than the field gets
+// the root mean square of the field's own gradients as its slope.
+bool survey_fit_spacing(job *job, survey *survey, double spacing_x_m, double spacing_z_m);
 
 // The smallest cells on which a mask's stencil spans a radius.
 double mask_cell_for_radius(mask_id mask, double radius_m);

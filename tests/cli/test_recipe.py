@@ -46,6 +46,15 @@ def test_a_cliff_is_rock_a_peak_is_snow_and_a_meadow_is_neither(bake, tmp_path):
     assert (sum(layer.astype(int) for layer in weights.values()) == 255).all()
 
 
+def test_a_cliff_narrower_than_a_texel_is_rock(bake, tmp_path):
+    # Three cells at 65 degrees, which move through the phases of a texel of four.
+    z, x = np.mgrid[:129, :129]
+    heightmap = write_raw(tmp_path / "step.r32", np.clip(x - 60 - z // 32, 0, 3) * 21.5)
+    _, weights = bake(f"heightmap: {heightmap}\nresolution: 32\n")
+    assert weights["rock"].max(axis=1).min() > 240
+    assert weights["rock"][:, :12].max() == 0
+
+
 def test_a_canyons_rims_get_no_snow(bake, data):
     _, weights = bake(f"heightmap: {data}/dem/terrarium_11_385_803.png\nresolution: 32\n")
     assert "snow" not in weights
