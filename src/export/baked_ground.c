@@ -71,7 +71,7 @@ bool baked_ground_load(job *job, const baked_world *world, point_grid grid, rect
     return (!(parts & (GROUND_HEIGHTS | GROUND_HOLES)) ||
             load_level(job, world, TILES_HEIGHTS, grid, area, &ground->heights)) &&
            (!(parts & GROUND_WEIGHTS) ||
-            load_level(job, world, TILES_WEIGHTS, grid, area, &ground->weights)) &&
+            (load_level(job, world, TILES_WEIGHTS, grid, area, &ground->weights) && load_level(job, world, TILES_PRESENCE, grid, area, &ground->presence))) &&
            (!(parts & GROUND_MASKS) ||
             (load_level(job, world, TILES_MASKS, grid, area, &ground->masks) &&
              load_level(job, world, TILES_OCCLUSION, grid, area, &ground->occlusion)));
@@ -80,6 +80,7 @@ bool baked_ground_load(job *job, const baked_world *world, point_grid grid, rect
 void baked_ground_free(baked_ground *ground) {
     level_maps_free(&ground->heights.maps);
     level_maps_free(&ground->weights.maps);
+    level_maps_free(&ground->presence.maps);
     level_maps_free(&ground->masks.maps);
     level_maps_free(&ground->occlusion.maps);
 }
@@ -140,7 +141,7 @@ static bool fill_weights(const baked_ground *ground, const ground_patch *patch) 
     if (!columns || !texels || !line) {
         return false;
     }
-    weights_read(&level->maps, window, (weight_planes){texels, layer_count, window.width, plane});
+    weights_read_present(&level->maps, &ground->presence.maps, window, (weight_planes){texels, layer_count, window.width, plane});
     for (int y = 0; y < patch->area.height; y++) {
         place row = row_of(level, patch->grid, patch->area.y + y);
         for (int layer = 0; layer < layer_count; layer++) {

@@ -29,7 +29,9 @@ static bool copy_bake(const export_work *work) {
     const char *name = NULL;
     json_t *unused = NULL;
     json_object_foreach(files, name, unused) {
-        if (!job_advance(work->job, 1) || !copy_file(work, world->folder.text, folder.text, name)) {
+        // The viewer has no use for these.
+        bool is_presence = strstr(name, tile_set_names[TILES_PRESENCE]) == name;
+        if (!job_advance(work->job, 1) || (!is_presence && !copy_file(work, world->folder.text, folder.text, name))) {
             return false;
         }
     }

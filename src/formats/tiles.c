@@ -1,14 +1,14 @@
 #include "formats/tiles.h"
 
 #include "formats/height_tile.h"
-#include "kernels/weight_blocks.h"
+#include "kernels/presence.h"
 
 #include <stdio.h>
 #include <string.h>
 
 _Static_assert((int)MAX_LAYERS <= (int)SHARD_MAX_ENTRIES, "a step of the materials is one shard");
 
-const char *const tile_set_names[] = {"heights", "weights", "masks", "occlusion", "pages", NULL};
+const char *const tile_set_names[] = {"heights", "weights", "masks", "occlusion", "pages", "presence", NULL};
 
 grid_size level_size(const manifest *manifest, tile_set set, int level) {
     grid_size size = set == TILES_PAGES ? manifest->page_texels : manifest->texels;
@@ -35,6 +35,9 @@ int tile_levels(const manifest *manifest, tile_set set) {
 int tile_maps(const manifest *manifest, tile_set set) {
     if (set == TILES_WEIGHTS) {
         return WEIGHT_MAPS(manifest->rules.layer_count);
+    }
+    if (set == TILES_PRESENCE) {
+        return PRESENCE_MAPS(manifest->rules.layer_count);
     }
     return set == TILES_PAGES ? MATERIAL_MAPS : 1;
 }

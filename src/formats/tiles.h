@@ -12,6 +12,7 @@ typedef enum tile_set {
     TILES_MASKS,     // one map of BC7; see manifest_packing
     TILES_OCCLUSION, // one map of BC4: the share of the sky that is hidden
     TILES_PAGES,     // two maps of BC7, the colour and the surface, with a material's channels
+    TILES_PRESENCE,  // PRESENCE_MAPS maps, which only exports read; see kernels/presence.h
     TILE_SET_COUNT,
 } tile_set;
 

@@ -55,6 +55,22 @@ def test_a_cliff_narrower_than_a_texel_is_rock(bake, tmp_path):
     assert weights["rock"][:, :12].max() == 0
 
 
+@pytest.mark.parametrize("layer_count", [3, 8, 16])
+def test_no_layer_leaks_into_its_neighbours(bake, tmp_path, layer_count):
+    # At each texel two layers at random, which no block of BC7 can hold.
+    chosen = np.random.default_rng(1).integers(layer_count, size=(2, 300, 300))
+    shares = [127 * (chosen == layer).sum(axis=0) for layer in range(layer_count)]
+    for layer, share in enumerate(shares):
+        Image.fromarray(share.astype(np.uint8)).save(tmp_path / f"{layer}.png")
+    _, weights = bake(
+        f"heightmap: {write_raw(tmp_path / 'flat.r32', np.zeros((9, 9)))}\nresolution: 300\nweights: shares\nlayers:\n"
+        + "".join(f"- {{name: l{i}, role: dirt, where: {{image: {i}.png}}}}\n" for i in range(layer_count))
+    )
+    for layer, share in enumerate(shares):
+        assert weights[f"l{layer}"][share == 0].max() == 0
+        assert weights[f"l{layer}"][share == 254].min() == 255
+
+
 def test_a_canyons_rims_get_no_snow(bake, data):
     _, weights = bake(f"heightmap: {data}/dem/terrarium_11_385_803.png\nresolution: 32\n")
     assert "snow" not in weights
