@@ -14,30 +14,34 @@ typedef struct arrays {
     staging *beside;
     // Layers that share a material share its slot, so that the work is done once.
     int slot_count, slot_of_layer[MAX_LAYERS];
+    int batch_slots; // packed and encoded at a time: all of them, unless memory is short
     material packed[MAX_LAYERS];
-    texture encoded[MATERIAL_MAPS];
+    texture encoded[MAX_LAYERS][MATERIAL_MAPS]; // for each batch
+    image sheet;
 } arrays;
 
 static void arrays_free(arrays *arrays) {
-    for (int layer = 0; layer < MAX_LAYERS; layer++) {
-        material_free(&arrays->packed[layer]);
+    for (int i = 0; i < MAX_LAYERS; i++) {
+        material_free(&arrays->packed[i]);
+        for (int map = 0; map < MATERIAL_MAPS; map++) {
+            texture_free(&arrays->encoded[i][map]);
+        }
     }
-    for (int map = 0; map < MATERIAL_MAPS; map++) {
-        texture_free(&arrays->encoded[map]);
-    }
+    image_free(&arrays->sheet);
 }
 
-static bool encode_map(arrays *arrays, material_array map) {
+static bool encode_map(arrays *arrays, int first_slot, int count, material_array map) {
     ON_EXIT(texture_free) texture plain = material_array_shape(&arrays->world->manifest, map, 0);
     plain.format = KNOLL_FORMAT_RGBA8;
-    plain.layer_count = arrays->slot_count;
+    plain.layer_count = count;
     if (!texture_allocate(arrays->job, &plain)) {
         return false;
     }
-    for (int layer = 0; layer < plain.layer_count; layer++) {
-        const material *packed = &arrays->packed[layer];
-        memcpy(texture_at(&plain, 0, layer), (map == ARRAY_COLOUR ? packed->colour : packed->surface).pixels,
-               texture_layer_size(&plain, 0));
+    for (int i = 0; i < count; i++) {
+        material *packed = &arrays->packed[first_slot + i];
+        image *pixels = map == ARRAY_COLOUR ? &packed->colour : &packed->surface;
+        memcpy(texture_at(&plain, 0, i), pixels->pixels, texture_layer_size(&plain, 0));
+        image_free(pixels);
     }
     block_encoding encoding = {.format = KNOLL_FORMAT_BC7, .quality = KNOLL_QUALITY_DEFAULT};
     // Starting OpenCL once more would take longer than this work, so it is left to "auto".
@@ -45,7 +49,7 @@ static bool encode_map(arrays *arrays, material_array map) {
     const char *chosen = *device;
     *device = chosen && strncasecmp(chosen, "cpu", strlen("cpu")) == 0 ? chosen : NULL;
     bool encoded = texture_fill_mips(arrays->job, &plain, 0) &&
-                   texture_encode(arrays->job, &plain, encoding, &arrays->encoded[map]);
+                   texture_encode(arrays->job, &plain, encoding, &arrays->encoded[first_slot / arrays->batch_slots][map]);
     *device = chosen;
     return encoded;
 }
@@ -57,11 +61,13 @@ typedef struct step_work {
 
 static void fill_layer(void *context, int layer, uint8_t *contents) {
     const step_work *work = context;
+    int slot = work->arrays->slot_of_layer[layer];
+    int batch_slots = work->arrays->batch_slots;
     for (int level = work->step.first_level; level < work->step.first_level + work->step.level_count;
          level++) {
         for (int map = 0; map < MATERIAL_MAPS; map++) {
-            const texture *encoded = &work->arrays->encoded[map];
-            contents = mempcpy(contents, texture_at(encoded, level, work->arrays->slot_of_layer[layer]),
+            const texture *encoded = &work->arrays->encoded[slot / batch_slots][map];
+            contents = mempcpy(contents, texture_at(encoded, level, slot % batch_slots),
                                texture_layer_size(encoded, level));
         }
     }
@@ -76,7 +82,16 @@ static bool write_step(const arrays *arrays, int step) {
     return shard_write(arrays->job, name.text, &contents);
 }
 
-static bool pack_layers(arrays *arrays, const material_source *layers, int count) {
+static bool encode_batch(arrays *arrays, const material_source *slots, int first) {
+    job *job = arrays->job;
+    int count = MIN(arrays->batch_slots, arrays->slot_count - first);
+    return job_stage(job, "materials", count) &&
+           materials_pack(job, slots + first, count, arrays->world->manifest.material_side, arrays->packed + first) &&
+           contact_sheet_draw(job, arrays->packed + first, count, first, &arrays->sheet) &&
+           encode_map(arrays, first, count, ARRAY_COLOUR) && encode_map(arrays, first, count, ARRAY_SURFACE);
+}
+
+static bool encode_layers(arrays *arrays, const material_source *layers, int count) {
     SCOPED material_source *slots = ALLOC(arrays->job, material_source, count);
     for (int layer = 0; slots && layer < count; layer++) {
         int slot = 0;
@@ -89,10 +104,14 @@ static bool pack_layers(arrays *arrays, const material_source *layers, int count
         }
         arrays->slot_of_layer[layer] = slot;
     }
-    if (!slots || !job_stage(arrays->job, "materials", arrays->slot_count) ||
-        !materials_pack(arrays->job, slots, arrays->slot_count, arrays->world->manifest.material_side,
-                        arrays->packed)) {
+    if (!slots || !contact_sheet_create(arrays->job, arrays->slot_count, &arrays->sheet)) {
         return false;
+    }
+    arrays->batch_slots = materials_affordable(arrays->job, arrays->slot_count, arrays->world->manifest.material_side);
+    for (int first = 0; first < arrays->slot_count; first += arrays->batch_slots) {
+        if (!encode_batch(arrays, slots, first)) {
+            return false;
+        }
     }
     for (int slot = 0; slot < arrays->slot_count; slot++) {
         if (arrays->packed[slot].report[0] != '\0') {
@@ -109,10 +128,8 @@ static void set_means(manifest_layer *layer, const float albedo[3], float height
 }
 
 static bool write_contact_sheet(const arrays *arrays) {
-    ON_EXIT(image_free) image sheet = {0};
     path name = staging_path(arrays->beside, PICTURES_FOLDER "/materials.png");
-    return materials_contact_sheet(arrays->job, arrays->packed, arrays->slot_count, &sheet) &&
-           image_write_png(arrays->job, name.text, &sheet);
+    return image_write_png(arrays->job, name.text, &arrays->sheet);
 }
 
 // The slowest first: the picture, and then the steps from the largest.
@@ -134,13 +151,12 @@ bool material_arrays_write(job *job, const plan *plan, draft *draft) {
     }
 
     ON_EXIT(arrays_free) arrays arrays = {.job = job, .world = &draft->world, .beside = &draft->beside};
-    if (!pack_layers(&arrays, plan->materials, count)) {
+    if (!encode_layers(&arrays, plan->materials, count)) {
         return false;
     }
     for (int layer = 0; layer < count; layer++) {
         const material *packed = &arrays.packed[arrays.slot_of_layer[layer]];
         set_means(&manifest->layers[layer], packed->mean_albedo, packed->mean_height, packed->mean_roughness);
     }
-    return encode_map(&arrays, ARRAY_COLOUR) && encode_map(&arrays, ARRAY_SURFACE) &&
-           parallel_for(job, 1 + material_step_count(manifest), write_file, &arrays);
+    return parallel_for(job, 1 + material_step_count(manifest), write_file, &arrays);
 }

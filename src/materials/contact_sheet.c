@@ -56,6 +56,7 @@ static void draw(const material *material, int view, int texels, rect place, ima
 
 typedef struct drawing {
     const material *materials;
+    int first_row;
     image *sheet;
 } drawing;
 
@@ -63,7 +64,7 @@ static bool draw_row(void *context, int index, int) {
     const drawing *work = context;
     const material *material = &work->materials[index];
     int size = material->colour.width;
-    int top = index * (ROW_HEIGHT + GAP);
+    int top = (work->first_row + index) * (ROW_HEIGHT + GAP);
     draw(material, VIEW_LIT, size, (rect){0, top, REPEAT_SIDE, REPEAT_SIDE}, work->sheet);
     for (int y = 0; y < ROW_HEIGHT; y++) {
         const uint8_t *first = image_row(work->sheet, top + y % REPEAT_SIDE);
@@ -80,8 +81,12 @@ static bool draw_row(void *context, int index, int) {
     return true;
 }
 
-bool materials_contact_sheet(job *job, const material *materials, int count, image *sheet) {
-    *sheet =
-        (image){ROW_HEIGHT + GAP + PANELS_ACROSS * PANEL_SIDE, count * (ROW_HEIGHT + GAP) - GAP, 3, IMAGE_U8};
-    return image_allocate(job, sheet) && parallel_for(job, count, draw_row, &(drawing){materials, sheet});
+bool contact_sheet_create(job *job, int row_count, image *sheet) {
+    *sheet = (image){ROW_HEIGHT + GAP + PANELS_ACROSS * PANEL_SIDE, row_count * (ROW_HEIGHT + GAP) - GAP, 3,
+                     IMAGE_U8};
+    return image_allocate(job, sheet);
+}
+
+bool contact_sheet_draw(job *job, const material *materials, int count, int first_row, image *sheet) {
+    return parallel_for(job, count, draw_row, &(drawing){materials, first_row, sheet});
 }

@@ -68,8 +68,8 @@ material_source material_builtin(material_role role);
 // Whether the reference is a path, which a recipe gives relative to itself.
 bool material_reference_is_path(const char *reference);
 
-// Changes whenever the packed pixels would, for the same size: it covers the files' contents and
-// the packer's version, and holds no path or time. Name, role, size and relief change no pixel.
+// Changes whenever the packed pixels would, for the same size and code: it covers the files' contents,
+// and holds no path or time. Name, role, size and relief change no pixel.
 bool material_hash(job *job, const material_source *source, uint64_t *hash);
 
 // One layer of the texture arrays, at its largest mip. Both images are square, RGBA8, and tile.
@@ -92,5 +92,9 @@ typedef struct material {
 bool materials_pack(job *job, const material_source *sources, int count, int size, material *materials);
 void material_free(material *material);
 
+// How many of `count` materials to pack at a time under the job's memory limit; at least one.
+int materials_affordable(const job *job, int count, int size);
+
 // A row for each material: lit and tiled three by three, then its five maps and a close view. RGB8.
-bool materials_contact_sheet(job *job, const material *materials, int count, image *sheet);
+bool contact_sheet_create(job *job, int row_count, image *sheet);
+bool contact_sheet_draw(job *job, const material *materials, int count, int first_row, image *sheet);

@@ -12,14 +12,10 @@
 
 #include <string.h>
 
-// Raise this with any change to the packed bytes, in builtin/ too, so that cached bakes are redone.
-static const uint32_t PACKER_VERSION = 1;
-
 enum { RGBA = 4, LEVELS = 256 };
 
 bool material_hash(job *job, const material_source *source, uint64_t *hash) {
     digest digest = {0};
-    DIGEST_ADD(&digest, PACKER_VERSION);
     digest_add_text(&digest, source->builtin ? builtin_materials[source->generator].name : "");
     for (const map_file *file = source->maps; file < source->maps + MAP_COUNT; file++) {
         bytes contents = {0};
@@ -95,52 +91,16 @@ static void record_means(material *material) {
     material->mean_roughness = (float)((double)roughness / 255 / count);
 }
 
-static bool same_pixels(const material_source *a, const material_source *b) {
-    bool same = a->builtin == b->builtin && a->generator == b->generator &&
-                strcmp(a->container.text, b->container.text) == 0;
-    for (material_map map = 0; map < MAP_COUNT; map++) {
-        same = same && strcmp(a->maps[map].name, b->maps[map].name) == 0 &&
-               a->maps[map].channel == b->maps[map].channel && a->maps[map].inverted == b->maps[map].inverted;
-    }
-    return same;
-}
-
-// Several layers often share a material. Only the first of them is packed.
-static int first_alike(const material_source *sources, int index) {
-    int first = 0;
-    while (!same_pixels(&sources[first], &sources[index])) {
-        first++;
-    }
-    return first;
-}
-
-static bool copy_material(job *job, const material *from, material *to) {
-    *to = *from;
-    to->colour.pixels = to->surface.pixels = NULL;
-    if (!image_allocate(job, &to->colour) || !image_allocate(job, &to->surface)) {
-        return false;
-    }
-    size_t size = (size_t)from->colour.height * image_row_size(&from->colour);
-    memcpy(to->colour.pixels, from->colour.pixels, size);
-    memcpy(to->surface.pixels, from->surface.pixels, size);
-    return true;
-}
-
 typedef struct packing {
     job *job;
     const material_source *sources;
     int size;
     material *materials;
-    int batch_start;
 } packing;
 
-static bool pack_one(void *context, int index_in_batch, int) {
+static bool pack_one(void *context, int index, int) {
     const packing *work = context;
     job *job = work->job;
-    int index = work->batch_start + index_in_batch;
-    if (first_alike(work->sources, index) != index) {
-        return true;
-    }
     const material_source *source = &work->sources[index];
     material *material = &work->materials[index];
     ON_EXIT(texture_set_free) texture_set set = {0};
@@ -161,13 +121,14 @@ static bool pack_one(void *context, int index_in_batch, int) {
     return true;
 }
 
-// Each thread holds one set as floats, with scratch and a decoded picture. Fewer run when memory is short.
-static int affordable_at_once(const job *job, int count, int size) {
+// Each thread holds one set as floats, with scratch and a decoded picture.
+int materials_affordable(const job *job, int count, int size) {
     uint64_t texels = (uint64_t)size * (uint64_t)size;
     uint64_t taken_bytes = job->memory_used_bytes + (uint64_t)count * texels * 2 * RGBA;
     uint64_t each_bytes = texels * 2 * SET_CHANNELS * sizeof(float) + (128 << 20);
     uint64_t free_bytes = job->run.memory_bytes - MIN(taken_bytes, job->run.memory_bytes);
-    return (int)CLAMP(free_bytes / each_bytes, 1, (uint64_t)MAX(count, 1));
+    uint64_t at_once = free_bytes / each_bytes;
+    return at_once >= (uint64_t)job->run.threads ? count : (int)CLAMP(at_once, 1, (uint64_t)count);
 }
 
 bool materials_pack(job *job, const material_source *sources, int count, int size, material *materials) {
@@ -177,18 +138,7 @@ bool materials_pack(job *job, const material_source *sources, int count, int siz
                         "materials cannot be %d texels wide; give a power of two from %d to %d", size,
                         MATERIAL_MIN_SIZE, MATERIAL_MAX_SIZE);
     }
-    int batch = affordable_at_once(job, count, size);
-    for (int first = 0; first < count && job_ok(job); first += batch) {
-        parallel_for(job, MIN(batch, count - first), pack_one,
-                     &(packing){job, sources, size, materials, first});
-    }
-    for (int i = 0; i < count && job_ok(job); i++) {
-        int first = first_alike(sources, i);
-        if (first != i) {
-            copy_material(job, &materials[first], &materials[i]);
-        }
-    }
-    return job_ok(job);
+    return parallel_for(job, count, pack_one, &(packing){job, sources, size, materials});
 }
 
 void material_free(material *material) {

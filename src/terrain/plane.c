@@ -14,10 +14,13 @@
 #define plane_file_write(...) ((void)0)
 #else
 
-// A third of the budget is left for the buffers of the stages, and for planes too small to matter.
+// Part of the budget is left for the buffers of the stages, and for planes too small to matter: a third,
+// or more of a small one, since packing a material takes the same room on any terrain.
 static bool fits_in_memory(const job *job, uint64_t size) {
+    const uint64_t stage_bytes = 160 << 20;
     uint64_t budget = job->run.memory_bytes;
-    return size <= budget / 256 || atomic_load(&job->memory_used_bytes) + size <= budget / 3 * 2;
+    uint64_t left = MAX(budget / 3, MIN(stage_bytes, budget / 8 * 7));
+    return size <= budget / 256 || atomic_load(&job->memory_used_bytes) + size <= budget - left;
 }
 #endif
 

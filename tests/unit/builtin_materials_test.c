@@ -46,23 +46,6 @@ TEST(they_tile_at_natural_albedos_and_are_the_same_bytes_everywhere) {
     assert_string_equal(digest_format(all).text, "808586544eb5ec85bf23241e313619bb");
 }
 
-TEST(layers_that_share_a_material_each_own_its_pixels) {
-    enum { SIDE = MATERIAL_MIN_SIZE };
-    job job;
-    job_begin(&job, NULL);
-    material_source sources[] = {material_builtin(ROLE_ROCK), material_builtin(ROLE_SNOW),
-                                 material_builtin(ROLE_ROCK)};
-    material materials[COUNT_OF(sources)];
-    assert_job(&job, materials_pack(&job, sources, COUNT_OF(sources), SIDE, materials));
-    assert_memory_equal(materials[2].colour.pixels, materials[0].colour.pixels, SIDE * SIDE * 4);
-    assert_memory_equal(materials[2].surface.pixels, materials[0].surface.pixels, SIDE * SIDE * 4);
-    assert_memory_not_equal(materials[1].colour.pixels, materials[0].colour.pixels, SIDE * SIDE * 4);
-    for (int i = 0; i < COUNT_OF(materials); i++) {
-        material_free(&materials[i]);
-    }
-    assert_int_equal(job.memory_used_bytes, 0);
-}
-
 TEST(each_is_as_deep_as_it_says) {
     job job;
     job_begin(&job, NULL);
@@ -96,7 +79,6 @@ TEST(every_instruction_set_paints_the_same_ground) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(they_tile_at_natural_albedos_and_are_the_same_bytes_everywhere),
-        cmocka_unit_test(layers_that_share_a_material_each_own_its_pixels),
         cmocka_unit_test(each_is_as_deep_as_it_says),
         cmocka_unit_test(every_instruction_set_paints_the_same_ground),
     };
