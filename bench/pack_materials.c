@@ -51,7 +51,8 @@ static void pack(job *job, const char *folder, int size, const material_list *so
             json_array_append_new(json_object_get(result, "materials"),
                                   write_material(job, folder, &sources->at[i], &materials[i]));
         }
-        if (contact_sheet_create(job, sources->count, &sheet) && contact_sheet_draw(job, materials, sources->count, 0, &sheet)) {
+        if (contact_sheet_create(job, sources->count, &sheet) &&
+            contact_sheet_draw(job, materials, sources->count, 0, &sheet)) {
             image_write_png(job, path_format("%s/sheet.png", folder).text, &sheet);
         }
         json_dumpf(result, stdout, JSON_INDENT(1));

@@ -12,8 +12,8 @@ const char *const part_names[] = {"heights", "materials", "masks",  "weights",
                                   "pages",   "plants",    "canopy", NULL};
 
 static const bake_part part_of_set[TILE_SET_COUNT] = {
-    [TILES_HEIGHTS] = PART_HEIGHTS, [TILES_WEIGHTS] = PART_WEIGHTS, [TILES_PRESENCE] = PART_WEIGHTS, [TILES_MASKS] = PART_MASKS,
-    [TILES_OCCLUSION] = PART_MASKS, [TILES_PAGES] = PART_PAGES,
+    [TILES_HEIGHTS] = PART_HEIGHTS, [TILES_WEIGHTS] = PART_WEIGHTS, [TILES_PRESENCE] = PART_WEIGHTS,
+    [TILES_MASKS] = PART_MASKS,     [TILES_OCCLUSION] = PART_MASKS, [TILES_PAGES] = PART_PAGES,
 };
 
 typedef struct bake_file {

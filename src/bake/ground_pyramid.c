@@ -138,7 +138,8 @@ static bool write_next_level(const shard_work *work) {
 static void encode_weights(const shard_work *work, block_source source, tile_set set) {
     source.first = PLANE_FIRST_LAYER * REGION_TEXELS;
     weight_blocks_params params = {source, REGION_TEXELS, work->writer->layer_count};
-    (set == TILES_WEIGHTS ? weights_encode : presence_encode)(work->queue, &params, work->buffers->texels, work->buffers->blocks);
+    (set == TILES_WEIGHTS ? weights_encode : presence_encode)(work->queue, &params, work->buffers->texels,
+                                                              work->buffers->blocks);
 }
 
 static void encode_masks(const shard_work *work, block_source source, int first_plane,
@@ -186,7 +187,8 @@ static bool write_shard(void *context, int index, int worker) {
                        shard_region(manifest, shard)};
     return prepare_buffers(writer, work.buffers) &&
            (shard.level == 0 ? apply_rules(&work) : read_source(&work)) && write_next_level(&work) &&
-           (writer->layer_count == 0 || (write_set(&work, TILES_WEIGHTS) && write_set(&work, TILES_PRESENCE))) &&
+           (writer->layer_count == 0 ||
+            (write_set(&work, TILES_WEIGHTS) && write_set(&work, TILES_PRESENCE))) &&
            (!writer->with_masks || (write_set(&work, TILES_MASKS) && write_set(&work, TILES_OCCLUSION)));
 }
 

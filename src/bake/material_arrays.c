@@ -49,7 +49,8 @@ static bool encode_map(arrays *arrays, int first_slot, int count, material_array
     const char *chosen = *device;
     *device = chosen && strncasecmp(chosen, "cpu", strlen("cpu")) == 0 ? chosen : NULL;
     bool encoded = texture_fill_mips(arrays->job, &plain, 0) &&
-                   texture_encode(arrays->job, &plain, encoding, &arrays->encoded[first_slot / arrays->batch_slots][map]);
+                   texture_encode(arrays->job, &plain, encoding,
+                                  &arrays->encoded[first_slot / arrays->batch_slots][map]);
     *device = chosen;
     return encoded;
 }
@@ -86,7 +87,8 @@ static bool encode_batch(arrays *arrays, const material_source *slots, int first
     job *job = arrays->job;
     int count = MIN(arrays->batch_slots, arrays->slot_count - first);
     return job_stage(job, "materials", count) &&
-           materials_pack(job, slots + first, count, arrays->world->manifest.material_side, arrays->packed + first) &&
+           materials_pack(job, slots + first, count, arrays->world->manifest.material_side,
+                          arrays->packed + first) &&
            contact_sheet_draw(job, arrays->packed + first, count, first, &arrays->sheet) &&
            encode_map(arrays, first, count, ARRAY_COLOUR) && encode_map(arrays, first, count, ARRAY_SURFACE);
 }
@@ -107,7 +109,8 @@ static bool encode_layers(arrays *arrays, const material_source *layers, int cou
     if (!slots || !contact_sheet_create(arrays->job, arrays->slot_count, &arrays->sheet)) {
         return false;
     }
-    arrays->batch_slots = materials_affordable(arrays->job, arrays->slot_count, arrays->world->manifest.material_side);
+    arrays->batch_slots =
+        materials_affordable(arrays->job, arrays->slot_count, arrays->world->manifest.material_side);
     for (int first = 0; first < arrays->slot_count; first += arrays->batch_slots) {
         if (!encode_batch(arrays, slots, first)) {
             return false;

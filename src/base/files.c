@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
 #include <libgen.h>
@@ -48,23 +47,29 @@ bool path_is_folder(const char *name) {
     return stat(name, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool path_is_same_file(const char *one, const char *other) {
+    struct stat a;
+    struct stat b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 // Gives the last part of `name` the letter case that it has on disk, if only one entry there fits.
 static void take_stored_case(char *name) {
     char *base = name + (path_base_name(name) - name);
-    struct dirent **entries = NULL;
-    int count = path_exists(name) ? 0 : scandir(path_folder(name).text, &entries, NULL, NULL);
-    int matches = 0;
-    path stored = {0};
-    for (int i = 0; i < count; i++) {
-        if (strcasecmp(entries[i]->d_name, base) == 0) {
-            stored = path_format("%s", entries[i]->d_name);
-            matches++;
+    ON_EXIT(folder_entries_free)
+    folder_entries entries =
+        path_exists(name) ? (folder_entries){0} : folder_entries_of(path_folder(name).text);
+    const char *stored = NULL;
+    for (int i = 0; i < entries.count; i++) {
+        if (strcasecmp(entries.at[i]->d_name, base) == 0) {
+            if (stored) {
+                return;
+            }
+            stored = entries.at[i]->d_name;
         }
-        free(entries[i]);
     }
-    free((void *)entries);
-    if (matches == 1) {
-        memcpy(base, stored.text, strlen(base) + 1);
+    if (stored) {
+        memcpy(base, stored, strlen(stored) + 1);
     }
 }
 
@@ -179,6 +184,23 @@ bool folder_create(job *job, const char *name) {
     }
     return path_is_folder(name) ||
            job_fail(job, KNOLL_ERROR_OUTPUT, "%s: is not a folder; choose another name", name);
+}
+
+static int is_own_entry(const struct dirent *entry) {
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+folder_entries folder_entries_of(const char *name) {
+    folder_entries entries = {0};
+    entries.count = scandir(name, &entries.at, is_own_entry, versionsort);
+    return entries;
+}
+
+void folder_entries_free(folder_entries *entries) {
+    for (int i = 0; i < entries->count; i++) {
+        free(entries->at[i]);
+    }
+    free((void *)entries->at);
 }
 
 static int remove_entry(const char *name, const struct stat *, int, struct FTW *) {

@@ -3,6 +3,8 @@
 
 #include "base/job.h"
 
+#include <dirent.h>
+
 // A path by value. One that was cut to fit is longer than the system allows, so using it fails.
 typedef struct path {
     char text[4100];
@@ -14,6 +16,7 @@ const char *path_base_name(const char *name);                     // after the l
 bool path_has_extension(const char *name, const char *extension); // ".png", in any letter case
 bool path_exists(const char *name);
 bool path_is_folder(const char *name);
+bool path_is_same_file(const char *one, const char *other);
 
 // A path as someone wrote it in a file that lies in `folder`, perhaps on Windows: with either slash,
 // and in any letter case.
@@ -37,6 +40,17 @@ bool file_fail(job *job, knoll_error_kind kind, const char *name);
 
 // Creates the folder and any missing parents.
 bool folder_create(job *job, const char *name);
+
+// A folder's entries but "." and "..", with numbers in their order: "x9" before "x10".
+// The count is negative, and errno set, if it cannot be read.
+//     ON_EXIT(folder_entries_free) folder_entries entries = folder_entries_of(name);
+typedef struct folder_entries {
+    int count;
+    struct dirent **at;
+} folder_entries;
+
+folder_entries folder_entries_of(const char *name);
+void folder_entries_free(folder_entries *entries);
 
 // Removes a folder that Knoll wrote, with all in it. Links are not followed.
 void folder_remove(const char *name);

@@ -1,6 +1,5 @@
 #include "base/staging.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,25 +33,19 @@ bool staging_write(staging *staging, const char *name, const void *data, size_t 
 
 // A folder that the destination lacks moves whole; one that it has is merged.
 static bool move_entries(job *job, const char *from, const char *to) {
-    struct dirent **entries = NULL;
-    int count = scandir(from, &entries, NULL, alphasort);
-    if (count < 0) {
+    ON_EXIT(folder_entries_free) folder_entries entries = folder_entries_of(from);
+    if (entries.count < 0) {
         return file_fail(job, KNOLL_ERROR_OUTPUT, from);
     }
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        if (job_ok(job) && strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
-            path source = path_format("%s/%s", from, name);
-            path target = path_format("%s/%s", to, name);
-            if (path_is_folder(source.text) && path_is_folder(target.text)) {
-                move_entries(job, source.text, target.text);
-            } else if (rename(source.text, target.text) != 0) {
-                file_fail(job, KNOLL_ERROR_OUTPUT, target.text);
-            }
+    for (int i = 0; i < entries.count && job_ok(job); i++) {
+        path source = path_format("%s/%s", from, entries.at[i]->d_name);
+        path target = path_format("%s/%s", to, entries.at[i]->d_name);
+        if (path_is_folder(source.text) && path_is_folder(target.text)) {
+            move_entries(job, source.text, target.text);
+        } else if (rename(source.text, target.text) != 0) {
+            file_fail(job, KNOLL_ERROR_OUTPUT, target.text);
         }
-        free(entries[i]);
     }
-    free((void *)entries);
     return job_ok(job);
 }
 

@@ -71,7 +71,8 @@ bool baked_ground_load(job *job, const baked_world *world, point_grid grid, rect
     return (!(parts & (GROUND_HEIGHTS | GROUND_HOLES)) ||
             load_level(job, world, TILES_HEIGHTS, grid, area, &ground->heights)) &&
            (!(parts & GROUND_WEIGHTS) ||
-            (load_level(job, world, TILES_WEIGHTS, grid, area, &ground->weights) && load_level(job, world, TILES_PRESENCE, grid, area, &ground->presence))) &&
+            (load_level(job, world, TILES_WEIGHTS, grid, area, &ground->weights) &&
+             load_level(job, world, TILES_PRESENCE, grid, area, &ground->presence))) &&
            (!(parts & GROUND_MASKS) ||
             (load_level(job, world, TILES_MASKS, grid, area, &ground->masks) &&
              load_level(job, world, TILES_OCCLUSION, grid, area, &ground->occlusion)));
@@ -141,7 +142,8 @@ static bool fill_weights(const baked_ground *ground, const ground_patch *patch) 
     if (!columns || !texels || !line) {
         return false;
     }
-    weights_read_present(&level->maps, &ground->presence.maps, window, (weight_planes){texels, layer_count, window.width, plane});
+    weights_read_present(&level->maps, &ground->presence.maps, window,
+                         (weight_planes){texels, layer_count, window.width, plane});
     for (int y = 0; y < patch->area.height; y++) {
         place row = row_of(level, patch->grid, patch->area.y + y);
         for (int layer = 0; layer < layer_count; layer++) {

@@ -179,13 +179,26 @@ static bool write_files(job *job, const knoll_masks_desc *desc, uint32_t asked, 
     return job_ok(job) && staging_commit(&folder);
 }
 
+static bool check_input_stays(job *job, const knoll_masks_desc *desc, uint32_t asked) {
+    for (int mask = 0; mask < KNOLL_MASK_COUNT; mask++) {
+        path name = path_format("%s/%s.tif", desc->output, mask_file_names[mask]);
+        if ((asked & MASK_BIT(mask)) && path_is_same_file(name.text, desc->heightmap)) {
+            return job_fail(
+                job, KNOLL_ERROR_OUTPUT,
+                "%s: the %s mask would replace it; choose another folder, or leave that out with --only",
+                desc->heightmap, mask_file_names[mask]);
+        }
+    }
+    return true;
+}
+
 static bool masks_of_file(job *job, const knoll_masks_desc *desc) {
     if (!desc->heightmap || !desc->output) {
         return job_fail(job, KNOLL_ERROR_ARGUMENT, "knoll_masks needs a heightmap and an output folder");
     }
     uint32_t asked = desc->only ? desc->only : USUAL_MASKS | (has_sea(&desc->settings) ? SEA_MASKS : 0);
     ON_EXIT(heightmap_free) heightmap map = {0};
-    return check_request(job, asked, &desc->settings) &&
+    return check_request(job, asked, &desc->settings) && check_input_stays(job, desc, asked) &&
            heightmap_read(job, desc->heightmap, &desc->input, &map) && write_files(job, desc, asked, &map);
 }
 

@@ -1,6 +1,5 @@
 #include "export/record.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -60,24 +59,18 @@ void record_close(export_record *record) {
 // Adds every file under ROOT/`prefix` to a set of names.
 static void list_files(job *job, const char *root, const char *prefix, json_t *files) {
     path folder = path_format("%s/%s", root, prefix);
-    struct dirent **entries = NULL;
-    int count = scandir(folder.text, &entries, NULL, NULL);
-    if (count < 0) {
+    ON_EXIT(folder_entries_free) folder_entries entries = folder_entries_of(folder.text);
+    if (entries.count < 0) {
         file_fail(job, KNOLL_ERROR_OUTPUT, folder.text);
     }
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        path whole = path_format("%s%s", folder.text, name);
-        bool is_folder = path_is_folder(whole.text);
-        path relative = path_format("%s%s%s", prefix, name, is_folder ? "/" : "");
-        if (!is_folder) {
-            json_object_set_new(files, relative.text, json_true());
-        } else if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
-            list_files(job, root, relative.text, files);
+    for (int i = 0; i < entries.count; i++) {
+        const char *name = entries.at[i]->d_name;
+        if (path_is_folder(path_format("%s%s", folder.text, name).text)) {
+            list_files(job, root, path_format("%s%s/", prefix, name).text, files);
+        } else {
+            json_object_set_new(files, path_format("%s%s", prefix, name).text, json_true());
         }
-        free(entries[i]);
     }
-    free((void *)entries);
 }
 
 json_t *folder_list_files(job *job, const char *folder) {

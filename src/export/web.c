@@ -31,7 +31,8 @@ static bool copy_bake(const export_work *work) {
     json_object_foreach(files, name, unused) {
         // The viewer has no use for these.
         bool is_presence = strstr(name, tile_set_names[TILES_PRESENCE]) == name;
-        if (!job_advance(work->job, 1) || (!is_presence && !copy_file(work, world->folder.text, folder.text, name))) {
+        if (!job_advance(work->job, 1) ||
+            (!is_presence && !copy_file(work, world->folder.text, folder.text, name))) {
             return false;
         }
     }

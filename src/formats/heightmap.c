@@ -2,6 +2,7 @@
 
 #include "formats/height_repair.h"
 #include "formats/height_units.h"
+#include "formats/recipe.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -126,6 +127,10 @@ static void name_format(const grid *grid, heightmap *map) {
 
 bool heightmap_read(job *job, const char *name, const knoll_heightmap_desc *desc, heightmap *map) {
     *map = (heightmap){0};
+    if (name && recipe_is_named(name)) {
+        return job_fail(job, KNOLL_ERROR_INPUT, "%s: is a recipe; name its heightmap, or bake it first",
+                        name);
+    }
     knoll_heightmap_desc defaults = knoll_heightmap_defaults();
     desc = desc ? desc : &defaults;
     grid grid = {0};

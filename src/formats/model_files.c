@@ -125,8 +125,7 @@ static path find_picture(const char *folder, const char *written) {
     path found = is_relative ? find_written(folder, written) : (path){0};
     path whole = path_join_written(folder, written);
     for (int i = 0; !found.text[0] && i < COUNT_OF(usual_folders); i++) {
-        found =
-            find_written(path_format("%s/%s", folder, usual_folders[i]).text, path_base_name(whole.text));
+        found = find_written(path_format("%s/%s", folder, usual_folders[i]).text, path_base_name(whole.text));
     }
     return found;
 }

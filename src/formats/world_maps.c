@@ -81,8 +81,7 @@ static bool read_block_tile(void *context, int index, int) {
     for (int map = 0; map < tile_maps(manifest, id.set); map++) {
         blocks_decode(tile_format(id.set), blocks + map * tile_map_size(id.set), stride, stride,
                       (uint8_t *)texels);
-        plane_write(&reader->planes[map],
-                    area_in_planes(reader, id),
+        plane_write(&reader->planes[map], area_in_planes(reader, id),
                     texels + TILE_BORDER * stride + TILE_BORDER, stride);
     }
     return true;
@@ -101,15 +100,23 @@ bool world_read_part(job *job, const baked_world *world, tile_set set, int level
     int south = CLAMP(DIVIDE_UP(area.y + area.height, side), north + 1, count.height);
 
     bool is_presence = set == TILES_PRESENCE;
-    *maps = (level_maps){west * side, north * side, is_heights ? MAP_HOLES + 1 : is_presence ? 1 : tile_maps(manifest, set)};
+    *maps = (level_maps){west * side, north * side,
+                         is_heights    ? MAP_HOLES + 1
+                         : is_presence ? 1
+                                       : tile_maps(manifest, set)};
     for (int map = 0; map < maps->count; map++) {
         plane_create(job, &maps->maps[map], (east == count.width ? size.width : east * side) - maps->x,
                      (south == count.height ? size.height : south * side) - maps->y,
-                     is_heights && map == MAP_HOLES ? 1 : is_presence ? sizeof(uint16_t) : sizeof(uint32_t));
+                     is_heights && map == MAP_HOLES ? 1
+                     : is_presence                  ? sizeof(uint16_t)
+                                                    : sizeof(uint32_t));
     }
     level_reader reader = {job, world, set, level, {west, north, east - west, south - north}, maps->maps};
     return parallel_for(job, reader.tiles.width * reader.tiles.height,
-                        is_heights ? read_height_tile : is_presence ? read_presence_tile : read_block_tile, &reader);
+                        is_heights    ? read_height_tile
+                        : is_presence ? read_presence_tile
+                                      : read_block_tile,
+                        &reader);
 }
 
 bool world_read_level(job *job, const baked_world *world, tile_set set, int level, level_maps *maps) {

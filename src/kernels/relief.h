@@ -60,7 +60,7 @@ KERNEL_DECLARE(stream_width);
 // flow holds a stream width.
 typedef struct finish_masks_params {
     int32_t stride, plane;
-    uint32_t wanted; // MASK_BITs
+    uint32_t wanted;       // MASK_BITs
     int32_t has_steepness; // the gully plane holds a mean squared gradient, which the slope is never under
     float cavity_radius_m;
     float gully_log2_area;

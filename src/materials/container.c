@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "formats/image.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zip.h>
@@ -101,13 +100,13 @@ static bool list_zip(job *job, const char *container, container_listing *listing
 static bool list_folder(job *job, const char *container, const char *prefix, int depth,
                         container_listing *listing) {
     path folder = path_format("%s/%s", container, prefix);
-    DIR *stream = opendir(folder.text);
-    if (!stream) {
+    ON_EXIT(folder_entries_free) folder_entries entries = folder_entries_of(folder.text);
+    if (entries.count < 0) {
         return file_fail(job, KNOLL_ERROR_INPUT, folder.text);
     }
-    for (struct dirent *entry = readdir(stream); entry && job_ok(job); entry = readdir(stream)) {
-        path name = path_format("%s%s", prefix, entry->d_name);
-        if (is_clutter(entry->d_name)) {
+    for (int i = 0; i < entries.count && job_ok(job); i++) {
+        path name = path_format("%s%s", prefix, entries.at[i]->d_name);
+        if (is_clutter(entries.at[i]->d_name)) {
             continue;
         }
         if (path_is_folder(path_format("%s/%s", container, name.text).text)) {
@@ -118,7 +117,6 @@ static bool list_folder(job *job, const char *container, const char *prefix, int
             add_entry(job, container, name.text, listing);
         }
     }
-    closedir(stream);
     return job_ok(job);
 }
 

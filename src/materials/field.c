@@ -52,7 +52,7 @@ float field_mean(const field *field) {
     return mean_about(field, 0, false);
 }
 
-float field_deviation(const field *field) {
+static float field_deviation(const field *field) {
     return sqrtf(mean_about(field, field_mean(field), true));
 }
 

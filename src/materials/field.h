@@ -31,7 +31,6 @@ static inline float *field_row(const field *field, int y) {
 }
 
 float field_mean(const field *field);
-float field_deviation(const field *field);
 
 // Subtracts `origin`, then multiplies.
 void field_scale(field *field, float origin, float scale);

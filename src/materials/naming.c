@@ -41,7 +41,7 @@ static letter_kind kind_of(char letter) {
     return (letter >= 'a' && letter <= 'z') || (uint8_t)letter >= 0x80 ? LOWER : PUNCTUATION;
 }
 
-words words_of(const char *name) {
+static words words_of(const char *name) {
     words words = {0};
     size_t length = 0;
     letter_kind last = PUNCTUATION;

@@ -10,8 +10,6 @@ typedef struct words {
     int count;
 } words;
 
-words words_of(const char *name);
-
 static inline const char *word_at(const words *words, int index) {
     return words->text + words->start[index];
 }

@@ -5,7 +5,6 @@
 #include "plants/looks.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -153,16 +152,16 @@ static bool list_models(job *job, const char *name, int depth, file_list *files)
         files->at[files->count++] = path_format("%s", name);
         return true;
     }
-    struct dirent **entries = NULL;
-    int count = depth > MAX_DEPTH ? 0 : scandir(name, &entries, NULL, NULL);
-    for (int i = 0; i < count; i++) {
-        if (job_ok(job) && entries[i]->d_name[0] != '.') {
-            list_models(job, path_format("%s/%s", name, entries[i]->d_name).text, depth + 1, files);
-        }
-        free(entries[i]);
+    if (depth > MAX_DEPTH) {
+        return true;
     }
-    free((void *)entries);
-    return count >= 0 ? job_ok(job) : file_fail(job, KNOLL_ERROR_INPUT, name);
+    ON_EXIT(folder_entries_free) folder_entries entries = folder_entries_of(name);
+    for (int i = 0; i < entries.count && job_ok(job); i++) {
+        if (entries.at[i]->d_name[0] != '.') {
+            list_models(job, path_format("%s/%s", name, entries.at[i]->d_name).text, depth + 1, files);
+        }
+    }
+    return entries.count >= 0 ? job_ok(job) : file_fail(job, KNOLL_ERROR_INPUT, name);
 }
 
 static int compare_stems(const path *a, const path *b) {

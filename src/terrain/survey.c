@@ -215,8 +215,8 @@ static bool find_steepness(void *context, int index, int) {
     rect area = tile_area(squares->width, squares->height, TILE_SIDE, index);
     float around[RIM_SIDE * RIM_SIDE];
     float tile[TILE_SIDE * TILE_SIDE];
-    pyramid_read(&survey->heights_m, 0, (rect){area.x - 1, area.y - 1, area.width + 2, area.height + 2}, around,
-                 RIM_SIDE);
+    pyramid_read(&survey->heights_m, 0, (rect){area.x - 1, area.y - 1, area.width + 2, area.height + 2},
+                 around, RIM_SIDE);
     float per_run_x = (float)(0.5 / survey->ground.cell_x_m);
     float per_run_z = (float)(0.5 / survey->ground.cell_z_m);
     for (int y = 0; y < area.height; y++) {

@@ -47,10 +47,10 @@ typedef struct survey {
     bool owns_ground, has_holes;
 
     pyramid heights_m;
-    pyramid area_m2; // upstream area, 0 in holes; no levels unless flow or gullies are wanted
-    pyramid shore_m; // no levels unless the shore is wanted and there is a sea
+    pyramid area_m2;   // upstream area, 0 in holes; no levels unless flow or gullies are wanted
+    pyramid shore_m;   // no levels unless the shore is wanted and there is a sea
     pyramid steepness; // the gradient squared; no levels unless survey_fit_spacing made them
-    plane filled_m;  // pits filled; NaN in holes
+    plane filled_m;    // pits filled; NaN in holes
 } survey;
 
 // Fits the settings, and begins its own stages of the job. Any field of 2 x 2 or more will do,

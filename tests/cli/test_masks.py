@@ -154,3 +154,11 @@ def test_failures_leave_the_previous_output_whole(knoll, hills, tmp_path):
     (line,) = knoll("masks", hills, "-o", out, status=1, preexec_fn=fill_the_disk).stderr.splitlines()
     assert f"{out}/height.tif" in line
     assert contents(out) == before
+
+
+def test_no_mask_replaces_the_heightmap(knoll, hills, tmp_path):
+    own = tmp_path / "height.tif"
+    own.write_bytes(hills.read_bytes())
+    assert "would replace it" in knoll("masks", own, "-o", tmp_path, status=1).stderr
+    knoll("masks", own, "-o", tmp_path, "--only", "slope")
+    assert own.read_bytes() == hills.read_bytes()

@@ -62,8 +62,9 @@ def test_no_layer_leaks_into_its_neighbours(bake, tmp_path, layer_count):
     shares = [127 * (chosen == layer).sum(axis=0) for layer in range(layer_count)]
     for layer, share in enumerate(shares):
         Image.fromarray(share.astype(np.uint8)).save(tmp_path / f"{layer}.png")
+    heightmap = write_raw(tmp_path / "flat.r32", np.zeros((9, 9)))
     _, weights = bake(
-        f"heightmap: {write_raw(tmp_path / 'flat.r32', np.zeros((9, 9)))}\nresolution: 300\nweights: shares\nlayers:\n"
+        f"heightmap: {heightmap}\nresolution: 300\nweights: shares\nlayers:\n"
         + "".join(f"- {{name: l{i}, role: dirt, where: {{image: {i}.png}}}}\n" for i in range(layer_count))
     )
     for layer, share in enumerate(shares):

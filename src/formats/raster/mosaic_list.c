@@ -2,9 +2,7 @@
 
 #include "base/memory.h"
 
-#include <dirent.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 // A web map keeps its tiles in ZOOM/X/.
@@ -24,16 +22,15 @@ static bool add_tile(mosaic *set, const char *name) {
 }
 
 static bool add_folder(mosaic *set, const char *folder, const char *pattern, int levels_left) {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, versionsort);
-    if (count < 0) {
+    ON_EXIT(folder_entries_free) folder_entries entries = folder_entries_of(folder);
+    if (entries.count < 0) {
         return file_fail(set->job, KNOLL_ERROR_INPUT, folder);
     }
     const char *slash = path_has_extension(folder, "/") ? "" : "/";
-    for (int i = 0; i < count; i++) {
-        const char *entry = entries[i]->d_name;
+    for (int i = 0; i < entries.count && job_ok(set->job); i++) {
+        const char *entry = entries.at[i]->d_name;
         path name = path_format("%s%s%s", folder, slash, entry);
-        if (job_ok(set->job) && fnmatch(pattern, entry, FNM_CASEFOLD) == 0) {
+        if (fnmatch(pattern, entry, FNM_CASEFOLD) == 0) {
             if (name_is_raster(entry)) {
                 add_tile(set, name.text);
             } else if (levels_left > 0 && entry[strspn(entry, "0123456789")] == '\0' &&
@@ -41,9 +38,7 @@ static bool add_folder(mosaic *set, const char *folder, const char *pattern, int
                 add_folder(set, name.text, pattern, levels_left - 1);
             }
         }
-        free(entries[i]);
     }
-    free((void *)entries);
     return job_ok(set->job);
 }
 
