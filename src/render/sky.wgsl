@@ -7,7 +7,7 @@ BOUND var<storage, read_write> daylight: daylight_uniforms;
 const PLANET_RADIUS_M = 6.36e6;
 const AIR_DEPTH_M = 6e4;
 const OBSERVER = vec3f(0, PLANET_RADIUS_M + 600, 0);
-const OZONE_ABSORPTION = vec3f(0.65e-6, 1.88e-6, 0.085e-6);
+const OZONE_ABSORPTION = vec3f(1.9e-6, 2.3e-6, 0.1e-6); // over the width of a screen's primaries
 const NIGHT_SKY = vec3f(0.5e-4, 0.9e-4, 2e-4);
 
 // Of air, haze and ozone.

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { launchBrowser, newPage, serveWorld } from "./support/browser.mjs";
+import { launchBrowser, newPage } from "./support/browser.mjs";
 import { openWorld } from "./support/headless.mjs";
 import { rises, shareApart, travel } from "./support/lab.mjs";
 import { bakeWorld } from "./support/worlds.mjs";
@@ -68,8 +68,8 @@ test("on the terrain, relief is centred, reaches cliffs, and ends exactly at the
 });
 
 test("the lab's controls change the picture and the recipe lines, and build no pipeline", async (context) => {
-  const [browser, server] = await Promise.all([launchBrowser(), serveWorld(world)]);
-  context.after(() => Promise.all([browser.close(), server.stop()]));
+  const [browser, server] = await Promise.all([launchBrowser(), serve(world)]);
+  context.after(() => Promise.all([browser.close(), server.kill()]));
   const page = await newPage(browser, { viewport: { width: 480, height: 240 } });
   await page.goto(new URL("lab?samples=1", server.url).href);
   const picture = async () => {

@@ -5,7 +5,7 @@ import { addPanel, byId, element, menu, slider } from "./panel";
 
 /** By camera mode. */
 const hints = [
-  "Drag to look · W A S D to fly · E and Q to rise and sink · Shift to hurry · wheel or pinch to zoom",
+  "Drag to look · W A S D to fly · E up, Q down · Shift to hurry · wheel to zoom",
   "Drag to circle · right-drag or two fingers to pan · wheel or pinch to zoom",
   "Drag to look · W A S D, wheel or pinch to walk · Shift to run",
 ];

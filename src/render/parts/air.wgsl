@@ -8,7 +8,7 @@ const AIR_HEIGHT_M = 8000.0;
 const HAZE_HEIGHT_M = 1400.0;
 
 fn haze_scattering() -> f32 {
-    return 2.1e-5 * frame.settings.haze;
+    return 1.7e-5 * frame.settings.haze;
 }
 
 // Across, the angle around from the sun; down, the angle up from the horizon. Both are squared,
