@@ -62,11 +62,6 @@ export async function openHeadless(options: HeadlessOptions) {
       createScreen(client.gpu.device);
       client.resize(width, height);
     },
-    /** The first layer of a texture that the client names so. */
-    texels(name: string) {
-      const { resources, device } = client.gpu;
-      return readTexture(device, resources.texture(resources.named(name).handle));
-    },
     /** The screen as it is now, in RGBA. */
     picture: () => readTexture(client.gpu.device, platform.screen()),
     /** One of the client's textures, by the name that shaders know. */

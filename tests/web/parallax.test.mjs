@@ -3,6 +3,7 @@ import { after, test } from "node:test";
 import { launchBrowser, newPage } from "./support/browser.mjs";
 import { openWorld } from "./support/headless.mjs";
 import { rises, shareApart, travel } from "./support/lab.mjs";
+import { serve } from "./support/served_world.mjs";
 import { bakeWorld } from "./support/worlds.mjs";
 
 // Level paving with dirt in it, and east of 40 m a wall of rock.

@@ -3,7 +3,7 @@
 async function bytesAfter(viewer, link, texture) {
   viewer.view(link);
   await viewer.client.settled();
-  return (await viewer.texels(texture)).buffer;
+  return (await viewer.texture(texture)).data.buffer;
 }
 
 /** For each pixel of the lab, the texels between the flat plane's point and the one that is seen. */
