@@ -28,6 +28,7 @@ async function visit(tool, options) {
 }
 
 async function framesUntilPaintShows() {
+  user.view("plants=0");
   await visit("paint", { radius: 8, strength: 1, layer: editor.report.layers.indexOf("snow") });
   const middle = async () => brightnessAt(await user.picture(), width / 2, height / 2);
   const before = await middle();
@@ -65,6 +66,7 @@ async function timeStroke(tool, radius) {
 await client.settled();
 const frames = await framesUntilPaintShows();
 row("Frames until a first dab shows", frames, "", 1, frames === 1);
+user.view("plants=1");
 for (const radius of [2, 8, 32, 128, 512]) await timeStroke("raise", radius);
 for (const tool of ["flatten", "paint"]) await timeStroke(tool, 8);
 process.exit();

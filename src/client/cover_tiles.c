@@ -57,21 +57,38 @@ static rect baked_blocks_under(tile_key tile, rect part, int finer) {
     return area_of_squares(area_in_squares(texels, BLOCK_SIDE), BLOCK_SIDE);
 }
 
+// `share` is of the second, in 256ths. Two channels at a time have room in a word.
+static uint32_t mix_texels(uint32_t first, uint32_t second, uint32_t share) {
+    const uint32_t every_other = 0x00ff00ff;
+    const uint32_t halves = 0x00800080;
+    uint32_t even = (first & every_other) * (256 - share) + (second & every_other) * share + halves;
+    uint32_t odd = (first >> 8 & every_other) * (256 - share) + (second >> 8 & every_other) * share + halves;
+    return (even >> 8 & every_other) | (odd & ~every_other);
+}
+
 // From the texels of those blocks to the part's own, filtered as the GPU would.
 static void magnify(slot_texels *map, tile_key tile, rect part, int finer) {
-    static slot_texels coarse;
+    enum { SHARE_BITS = 8, WHOLE = 1 << SHARE_BITS };
+    static uint32_t coarse[SLOT_TEXELS];
     rect held = baked_blocks_under(tile, part, finer);
-    const texel_bytes *from = memcpy(&coarse, map, sizeof(texel_bytes) * held.width * held.height);
-    texel_bytes *to = (texel_bytes *)map;
-    float across[SLOT_SIDE];
+    memcpy(coarse, map, sizeof *coarse * held.width * held.height);
+    int across[SLOT_SIDE];
     for (int x = 0; x < part.width; x++) {
-        across[x] = baked_texel(tile.x, part.x + x, finer) - held.x;
+        across[x] = (baked_texel(tile.x, part.x + x, finer) - held.x) * WHOLE;
     }
+    uint32_t *to = (uint32_t *)map;
     for (int y = 0; y < part.height; y++) {
-        float down = baked_texel(tile.y, part.y + y, finer) - held.y;
+        int down = (baked_texel(tile.y, part.y + y, finer) - held.y) * WHOLE;
+        const uint32_t *north = coarse + (down >> SHARE_BITS) * held.width;
+        const uint32_t *south = north + (down % WHOLE > 0) * held.width;
+        uint32_t row[SLOT_SIDE + 1];
+        for (int x = 0; x < held.width; x++) {
+            row[x] = mix_texels(north[x], south[x], down % WHOLE);
+        }
+        row[held.width] = 0;
         for (int x = 0; x < part.width; x++) {
-            *to++ =
-                __builtin_convertvector(texel_between(from, held.width, across[x], down) + 0.5f, texel_bytes);
+            const uint32_t *west = row + (across[x] >> SHARE_BITS);
+            *to++ = mix_texels(west[0], west[1], across[x] & (WHOLE - 1));
         }
     }
 }

@@ -36,6 +36,10 @@ static struct {
 __attribute__((constructor)) static void initialise(void) {
     client.scene = (scene){.settings = settings_defaults(), .width = 1, .height = 1};
     client.frozen_s = NAN;
+    // Each growth of the memory stalls a frame, while pages that are never touched cost nothing.
+    enum { FIRST_HEAP_BYTES = 160 << 20 };
+    void *volatile heap = malloc(FIRST_HEAP_BYTES);
+    free(heap);
 }
 
 void *client_allocate(size_t size) {

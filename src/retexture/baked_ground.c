@@ -57,6 +57,8 @@ bool source_base_heights(const ground_source *source, node_grid grid, int32_t *h
     return land_base_heights(&coarse, grid.points, heights_mm);
 }
 
+typedef uint8_t texel_bytes __attribute__((ext_vector_type(4)));
+
 // `area` is whole blocks, and lies inside the level's tiles.
 static bool decode_area(const ground_source *source, tile_id id, int map, rect area, texel_bytes *texels) {
     enum { BLOCKS_A_ROW = (TILE_SIDE + 2 * TILE_BORDER) / BLOCK_SIDE };
@@ -90,6 +92,26 @@ typedef struct texel_axis {
 
 static double texel_at(texel_axis axis, int point) {
     return CLAMP(point * axis.texels_a_point - 0.5, 0, axis.texel_count - 1);
+}
+
+// By way of whole numbers, since WASM has no vector conversion between bytes and floats.
+typedef int32_t texel_numbers __attribute__((ext_vector_type(4)));
+
+static texel_channels channels_of(texel_bytes texel) {
+    return __builtin_convertvector(__builtin_convertvector(texel, texel_numbers), texel_channels);
+}
+
+static texel_channels texel_along(const texel_bytes *row, float x) {
+    float east = x - __builtin_floorf(x);
+    texel_channels west = channels_of(row[(int)x]);
+    return west + (channels_of(row[(int)x + (east > 0)]) - west) * east;
+}
+
+// Texels' centres lie on whole numbers, and (x, y) must lie among them. Channels run to 255.
+static texel_channels texel_between(const texel_bytes *texels, int stride, float x, float y) {
+    float south = y - __builtin_floorf(y);
+    texel_channels north = texel_along(texels + (int)y * stride, x);
+    return north + (texel_along(texels + ((int)y + (south > 0)) * stride, x) - north) * south;
 }
 
 bool source_texels(job *job, const ground_source *source, tile_set set, int map, node_grid grid,

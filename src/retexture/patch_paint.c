@@ -1,9 +1,12 @@
 #include "retexture/patch.h"
 
+#include "terrain/plane.h"
+
 #include <string.h>
 
 // A coarse point averages up to this many nodes each way, so that a far path fades and does not break up.
-enum { MOST_TAPS = 4, NO_LAYER = -1 };
+// Past this level a path is too thin to show at all.
+enum { MOST_TAPS = 4, COARSEST_AVERAGED_LEVEL = 5, NO_LAYER = -1 };
 
 // From the numbers in paint to the manifest's layers, by name.
 static void match_layers(const ground_source *source, int8_t layers[UINT8_MAX + 1]) {
@@ -27,11 +30,27 @@ static void coat(patch_point *point, const int *sums, int total, int count) {
     }
 }
 
+static bool has_paint(const land *land, rect nodes) {
+    static const coarse_chunk unpainted;
+    for (rect piece = {0}; area_next_piece(area_overlap(nodes, land->grid.nodes), CHUNK_SIDE, &piece);) {
+        const coarse_chunk *coarse = land_item(land, piece_key(ITEM_COARSE, piece));
+        if (land_item(land, piece_key(ITEM_PAINT, piece)) ||
+            (coarse && memcmp(coarse->paint, unpainted.paint, sizeof unpainted.paint) != 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool patch_apply_paint(const ground_source *source, node_grid grid, patch_point *points) {
+    bool averages = grid.level <= COARSEST_AVERAGED_LEVEL;
+    if (averages && !has_paint(source->land, nodes_under((node_grid){grid.level, rect_grown(grid.points, 1)}))) {
+        return false;
+    }
     int8_t layers[UINT8_MAX + 1];
     match_layers(source, layers);
     int step = 1 << grid.level;
-    int taps = MIN(step, MOST_TAPS);
+    int taps = averages ? MIN(step, MOST_TAPS) : 1;
     int gap = step / taps;
     int back = (taps - 1) * gap / 2;
     node_reader reader = {source->land};

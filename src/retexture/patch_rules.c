@@ -22,6 +22,8 @@ enum {
 #define WHOLE_CHANGE_CELLS 0.6f
 // A change of this share of a mask's radius leaves nothing of the landform that the bake measured.
 #define LANDFORM_CHANGE 0.08f
+// Ground whose slope changes by this much across a hollow is a channel.
+#define CHANNEL_TURN 0.4f
 // The distance to the sea is not baked. It is judged from the height and the slope, or at least this one.
 #define LEAST_SHORE_SLOPE 0.02f
 
@@ -29,6 +31,7 @@ typedef struct workbench {
     int32_t base_mm[ROWS * STRIDE], deltas_mm[ROWS * STRIDE];
     float heights_m[ROWS * STRIDE];
     float change_m[PATCH_POINTS];
+    float channel[PATCH_POINTS]; // from 0 to 1
     texel_channels baked[WEIGHT_MAPS(MAX_LAYERS)][PATCH_POINTS];
     float masks[MASK_COUNT][PLANE];
     uint8_t weights[MAX_LAYERS][PLANE];
@@ -106,6 +109,8 @@ static void measure_shape(const ground_source *source, int level, workbench *ben
         float curvature = (2 * baked.g - 1) * manifest->packing.curvature_scale;
         float hollow = baked.b / sqrtf(MAX(1 - baked.b * baked.b, 1e-4f)) / cavity_m;
         float change_m = bench->change_m[point];
+        float turn = -bench->masks[MASK_CAVITY][plane_index(point)] * cavity_m;
+        bench->channel[point] = smooth_to(MAX(turn, 0.0f), CHANNEL_TURN);
         bench->masks[MASK_CURVATURE][plane_index(point)] +=
             curvature * wide_curvature * (1 - smooth_to(change_m, LANDFORM_CHANGE * curvature_m));
         bench->masks[MASK_CAVITY][plane_index(point)] -=
@@ -121,6 +126,10 @@ static void measure_masks(const ground_source *source, int level, const patch_fl
     launch(&kernel_gradient, &gradient, bench->heights_m, bench->masks[MASK_ASPECT]);
     measure_shape(source, level, bench);
 
+    // The rules' thresholds suit streams as wide as the heightmap's cells. A narrow channel is to its own
+    // cells what a valley is to those, so its water counts for as many times more.
+    float narrowness = (float)(sqrt(manifest->cell_x_m * manifest->cell_z_m) / node_spacing_m(source, 0));
+    float channel_gain = sqrtf(MAX(narrowness, 1.0f)) - 1;
     for (int point = 0; point < PATCH_POINTS; point++) {
         int i = plane_index(point);
         float height_m = bench->masks[MASK_HEIGHT][i] = bench->heights_m[FIRST + i];
@@ -130,7 +139,7 @@ static void measure_masks(const ground_source *source, int level, const patch_fl
                                       MAX(sqrtf(east * east + south * south), LEAST_SHORE_SLOPE);
         float baked_share = 1 - flow->shares[point];
         bench->masks[MASK_FLOW][i] =
-            flow->stream_widths[point] +
+            flow->stream_widths[point] * (1 + channel_gain * bench->channel[point]) +
             (baked_share > 0 ? baked_share * baked_stream_width(manifest, bench->baked[0][point]) : 0);
     }
     finish_masks_params finish = masks_finish(&manifest->masks, MASK_BIT(MASK_COUNT) - 1, STRIDE, PLANE);

@@ -165,36 +165,42 @@ static const kept_patch *patch_at(retexturer *retexturer, int level, int x, int 
     return patch;
 }
 
-typedef float layer_shares __attribute__((ext_vector_type(MAX_LAYERS)));
+// Places between a patch's points are rounded to this many parts of a cell, so that mixing four fits 16 bits.
+enum { CELL_PARTS = 16, WHOLE_MIX = UINT8_MAX * CELL_PARTS * CELL_PARTS };
+typedef uint16_t layer_mix __attribute__((ext_vector_type(MAX_LAYERS)));
 
-#define SHARES(point) __builtin_convertvector(point, layer_shares)
+#define PART_OF(point, share) (__builtin_convertvector(point, layer_mix) * (uint16_t)(share))
 
-// `x` and `y` are in cells of the patch. `at` is where the point's weights are.
-static void lay_over(const kept_patch *patch, float x, float y, int layer_count, const weight_layout *weights,
+// `x` and `y` are in those parts. `at` is where the point's weights are.
+static void lay_over(const kept_patch *patch, int x, int y, int layer_count, const weight_layout *weights,
                      size_t at) {
-    int column = MIN((int)x, PATCH_CELLS - 1);
-    int row = MIN((int)y, PATCH_CELLS - 1);
+    int column = MIN(x / CELL_PARTS, PATCH_CELLS - 1);
+    int row = MIN(y / CELL_PARTS, PATCH_CELLS - 1);
+    int east = x - column * CELL_PARTS;
+    int south = y - row * CELL_PARTS;
     const patch_point *corner = patch->points + row * PATCH_SIDE + column;
-    if (!__builtin_reduce_or(corner[0] | corner[1] | corner[PATCH_SIDE] | corner[PATCH_SIDE + 1])) {
+    union {
+        layer_mix all;
+        uint16_t of[MAX_LAYERS];
+    } laid = {PART_OF(corner[0], (CELL_PARTS - east) * (CELL_PARTS - south)) +
+              PART_OF(corner[1], east * (CELL_PARTS - south)) +
+              PART_OF(corner[PATCH_SIDE], (CELL_PARTS - east) * south) + PART_OF(corner[PATCH_SIDE + 1], east * south)};
+    int left = WHOLE_MIX - __builtin_reduce_add(laid.all);
+    if (left == WHOLE_MIX) {
         return;
     }
-    float east = x - (float)column;
-    layer_shares north = SHARES(corner[0]) * (1 - east) + SHARES(corner[1]) * east;
-    layer_shares south = SHARES(corner[PATCH_SIDE]) * (1 - east) + SHARES(corner[PATCH_SIDE + 1]) * east;
-    layer_shares laid = north + (south - north) * (y - (float)row);
-    float laid_total = 0;
     int baked_total = 0;
-    for (int layer = 0; layer < layer_count; layer++) {
-        laid_total += laid[layer];
+    for (int layer = 0; left > 0 && layer < layer_count; layer++) {
         baked_total += weights->layers[layer][at];
     }
-    float kept = MAX(UINT8_MAX - laid_total, 0) / (float)MAX(baked_total, 1);
-    float total = 0.5f;
-    int before = 0;
+    // Rounding the running total, which has 16 bits of fraction, keeps the sum at 255.
+    int kept = (left << 8) / MAX(baked_total, 1);
+    int total = 1 << 15;
     for (int layer = 0; layer < layer_count; layer++) {
-        total += laid[layer] + kept * (float)weights->layers[layer][at];
-        weights->layers[layer][at] = (uint8_t)((int)total - before);
-        before = (int)total;
+        uint8_t *weight = &weights->layers[layer][at];
+        int before = total >> 16;
+        total += (laid.of[layer] << 8) + kept * *weight;
+        *weight = (uint8_t)((total >> 16) - before);
     }
 }
 
@@ -206,6 +212,10 @@ typedef struct grid_axis {
 
 static double cells_at(const grid_axis *axis, int index) {
     return CLAMP(axis->first_m + index * axis->step_m, 0, axis->extent_m) / axis->cell_m;
+}
+
+static int parts_into(const grid_axis *axis, int index, int first_cell) {
+    return (int)((cells_at(axis, index) - first_cell) * CELL_PARTS + 0.5);
 }
 
 static int patch_of(const grid_axis *axis, int index) {
@@ -247,9 +257,9 @@ bool retexture(retexturer *retexturer, const sample_grid *grid, const weight_lay
                 patch_at(retexturer, level, patch_of(&across, left), patch_of(&down, top));
             is_whole &= patch != NULL;
             for (int row = top; patch && patch->is_edited && row < bottom; row++) {
-                float y = (float)(cells_at(&down, row) - patch->grid.points.y);
+                int y = parts_into(&down, row, patch->grid.points.y);
                 for (int column = left; column < right; column++) {
-                    lay_over(patch, (float)(cells_at(&across, column) - patch->grid.points.x), y,
+                    lay_over(patch, parts_into(&across, column, patch->grid.points.x), y,
                              manifest->rules.layer_count, weights,
                              column * weights->column_step + row * weights->row_step);
                 }

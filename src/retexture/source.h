@@ -3,7 +3,6 @@
 #pragma once
 
 #include "formats/tiles.h"
-#include "retexture/texels.h"
 #include "world/land.h"
 
 // Point (column, row) lies at (x_m + column * step_x_m, z_m + row * step_z_m). Values are in packed rows.
@@ -49,6 +48,7 @@ bool source_samples(const ground_source *source, int level, rect samples, int32_
 bool source_base_heights(const ground_source *source, node_grid grid, int32_t *heights_mm);
 
 // One map of a set, filtered, from 0 to 1.
+typedef float texel_channels __attribute__((ext_vector_type(4)));
 bool source_texels(job *job, const ground_source *source, tile_set set, int map, node_grid grid,
                    texel_channels *texels);
 
