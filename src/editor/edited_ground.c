@@ -17,6 +17,7 @@ enum { MARK_LEVELS = 20, MARK_BITS = 28, COLUMN_BLOCKS = COARSE_SIDE * COARSE_SI
 // A hash of what each block of a column showed when it was last looked at; 0 for no edit.
 typedef struct footprint {
     uint32_t heights[COLUMN_BLOCKS], paint[COLUMN_BLOCKS];
+    bool has_fine_heights;
 } footprint;
 
 static struct {
@@ -173,13 +174,17 @@ static void column_changed(chunk_place column) {
     }
     rect sculpted = compare(ITEM_HEIGHTS, column, known->heights);
     rect nodes = area_around_both(sculpted, compare(ITEM_PAINT, column, known->paint));
+    bool had_fine_heights = known->has_fine_heights;
+    known->has_fine_heights = land_item(ground.source.land, chunk_key(ITEM_HEIGHTS, column)) != NULL;
     if (area_is_empty(nodes)) {
         return;
     }
     mark(column);
     ground.quiet_s = 0;
     // A coarse height also shapes the block before it.
-    nodes = area_around_both(nodes, (rect){nodes.x - COARSE_STEP, nodes.y - COARSE_STEP, 1, 1});
+    if (!area_is_empty(sculpted) && !(had_fine_heights && known->has_fine_heights)) {
+        nodes = area_around_both(nodes, (rect){nodes.x - COARSE_STEP, nodes.y - COARSE_STEP, 1, 1});
+    }
     retexturer_outdate(ground.retexturer, nodes, !area_is_empty(sculpted));
     overlay_changed(area_of_nodes(rect_grown(nodes, RETEXTURE_REACH_CELLS)));
     if (!area_is_empty(sculpted)) {

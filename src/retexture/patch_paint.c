@@ -44,7 +44,8 @@ static bool has_paint(const land *land, rect nodes) {
 
 bool patch_apply_paint(const ground_source *source, node_grid grid, patch_point *points) {
     bool averages = grid.level <= COARSEST_AVERAGED_LEVEL;
-    if (averages && !has_paint(source->land, nodes_under((node_grid){grid.level, rect_grown(grid.points, 1)}))) {
+    if (averages &&
+        !has_paint(source->land, nodes_under((node_grid){grid.level, rect_grown(grid.points, 1)}))) {
         return false;
     }
     int8_t layers[UINT8_MAX + 1];

@@ -197,13 +197,45 @@ static bool stand_in_for_images(job *job, const ground_source *source, node_grid
     return true;
 }
 
+// Only on the part that has changed, which for a dab on a coarse grid is a few points.
+static void run_rules(const ground_source *source, node_grid grid, float *images, workbench *bench) {
+    rect changed = {0};
+    for (int point = 0; point < PATCH_POINTS; point += KERNEL_ROW_MULTIPLE) {
+        float most_m = 0;
+        for (int i = point; i < point + KERNEL_ROW_MULTIPLE; i++) {
+            most_m = MAX(most_m, bench->change_m[i]);
+        }
+        rect run = {point % PATCH_SIDE, point / PATCH_SIDE, most_m > 0 ? KERNEL_ROW_MULTIPLE : 0, 1};
+        changed = area_around_both(changed, run);
+    }
+    float spacing_m = (float)node_spacing_m(source, grid.level);
+    rules_params params = {.mask_stride = STRIDE,
+                           .mask_plane = PLANE,
+                           .weight_stride = STRIDE,
+                           .weight_plane = PLANE,
+                           .first_x = grid.points.x + changed.x,
+                           .first_y = grid.points.y + changed.y,
+                           .spacing_x_m = spacing_m,
+                           .spacing_z_m = spacing_m};
+    int first = changed.y * STRIDE + changed.x;
+    bool has_images = source->manifest->mask_image_count > 0;
+    compute_launch(NULL, &(kernel_launch){&kernel_rules,
+                                          &params,
+                                          changed.width,
+                                          changed.height,
+                                          {{&bench->rules},
+                                           {bench->masks[0] + first},
+                                           {has_images ? images + first : images},
+                                           {bench->weights[0] + first}}});
+}
+
 static void fade_with_change(const ground_source *source, const workbench *bench, patch_point *points) {
     float whole_m = WHOLE_CHANGE_CELLS * (float)node_spacing_m(source, 0);
     for (int point = 0; point < PATCH_POINTS; point++) {
         float cover = smooth_to(bench->change_m[point], whole_m);
         int total = 0;
         int before = 0;
-        for (int layer = 0; layer < bench->rules.layer_count; layer++) {
+        for (int layer = 0; cover > 0 && layer < bench->rules.layer_count; layer++) {
             total += bench->weights[layer][plane_index(point)];
             int through = (int)((float)total * cover + 0.5f);
             points[point][layer] = (uint8_t)(through - before);
@@ -227,20 +259,7 @@ bool patch_apply_rules(job *job, const ground_source *source, node_grid grid, co
         (has_images && !stand_in_for_images(job, source, grid, bench, images))) {
         return false;
     }
-    float spacing_m = (float)node_spacing_m(source, grid.level);
-    rules_params params = {.mask_stride = STRIDE,
-                           .mask_plane = PLANE,
-                           .weight_stride = STRIDE,
-                           .weight_plane = PLANE,
-                           .first_x = grid.points.x,
-                           .first_y = grid.points.y,
-                           .spacing_x_m = spacing_m,
-                           .spacing_z_m = spacing_m};
-    compute_launch(NULL, &(kernel_launch){&kernel_rules,
-                                          &params,
-                                          PATCH_SIDE,
-                                          PATCH_SIDE,
-                                          {{&bench->rules}, {bench->masks}, {images}, {bench->weights}}});
+    run_rules(source, grid, images, bench);
     fade_with_change(source, bench, points);
     return true;
 }

@@ -184,7 +184,8 @@ static void lay_over(const kept_patch *patch, int x, int y, int layer_count, con
         uint16_t of[MAX_LAYERS];
     } laid = {PART_OF(corner[0], (CELL_PARTS - east) * (CELL_PARTS - south)) +
               PART_OF(corner[1], east * (CELL_PARTS - south)) +
-              PART_OF(corner[PATCH_SIDE], (CELL_PARTS - east) * south) + PART_OF(corner[PATCH_SIDE + 1], east * south)};
+              PART_OF(corner[PATCH_SIDE], (CELL_PARTS - east) * south) +
+              PART_OF(corner[PATCH_SIDE + 1], east * south)};
     int left = WHOLE_MIX - __builtin_reduce_add(laid.all);
     if (left == WHOLE_MIX) {
         return;

@@ -4,11 +4,13 @@ import { once } from "node:events";
 import { after, test } from "node:test";
 import { create } from "webgpu";
 import { openEditor, rightButton } from "./support/editing.mjs";
-import { serve } from "./support/served_world.mjs";
+import { openWorld } from "./support/headless.mjs";
+import { knoll, serve } from "./support/served_world.mjs";
 import { bakeMeadow, meadowHeight } from "./support/worlds.mjs";
 
 const gpu = create(["backend=null"]);
-let server = await serve(bakeMeadow("builtin"));
+const world = bakeMeadow("builtin");
+let server = await serve(world);
 const link = "camera=128,146,128,0,-90&time=0&samples=1&plants=0";
 const open = (options) => openEditor(server, { gpu, width: 64, height: 64, link, ...options });
 const [ann, bob] = [await open(), await open()];
@@ -261,4 +263,28 @@ test("an undo with nothing to undo is explained", async () => {
   newcomer.editor.command("undo");
   await newcomer.client.settled();
   assert.deepEqual(newcomer.notices, ["there is nothing to undo or redo"]);
+});
+
+async function openExport(tamper) {
+  const viewer = await openWorld(`${world}-site/world`, { gpu, width: 64, height: 64, link, tamper });
+  viewer.client.exports.showStill();
+  return viewer;
+}
+
+test("a static export shows the edits", async () => {
+  knoll(["export", world, "--to", "web", "-o", `${world}-site`]);
+  const { client, reports } = await openExport();
+  await client.settled();
+  near(client.exports.groundHeight(40, 220), meadowHeight(220) + 1.6);
+  near(client.exports.groundHeight(200, 40), meadowHeight(200));
+  assert.deepEqual(reports, []);
+});
+
+test("a static export whose edits are cut short says so", async () => {
+  const { client, reports } = await openExport((path, bytes) =>
+    path.endsWith("edits.bin") ? bytes.subarray(0, -1) : bytes,
+  );
+  client.wake();
+  while (reports.length === 0) await once(client, "frame");
+  assert.match(reports[0], /edits.bin is damaged/);
 });

@@ -129,5 +129,12 @@ test("a view link leaves the address bar, and shows the edits with no tools", as
   await says(bob, "View only");
   await hasHill(bob, peak);
   assert.equal(await bob.isVisible("#tools"), false);
+});
+
+test("revoking a link shuts out whoever came by it, and tells them", async () => {
+  await ann.getByText("Links", { exact: true }).click();
+  await ann.locator(".row", { hasText: "(view)" }).getByRole("button", { name: "Revoke" }).click();
+  await says(bob, "Disconnected");
+  assert.match(await bob.locator(".message[role=alert]").textContent(), /link/);
   assert.deepEqual([...ann.errors, ...bob.errors], []);
 });
