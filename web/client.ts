@@ -22,6 +22,7 @@ interface Exports extends HeapExports {
   set(name: number, value: number): void;
   choice(name: number, value: number): number;
   refresh(): void;
+  showRules(manifest: number, size: number): void;
   enterLab(): void;
   redraw(): void;
   delivered(ticket: number, data: number, size: number): void;
@@ -144,6 +145,11 @@ export class Client extends EventTarget {
   /** Looks for a new bake of the world. */
   refresh(): void {
     this.change(() => this.exports.refresh());
+  }
+
+  /** Shows the rules of a manifest's file until they are baked. */
+  showRules(manifest: Uint8Array): void {
+    this.change(() => this.heap.lend(manifest, (at, size) => this.exports.showRules(at, size)));
   }
 
   /** Returns whether the client used it. */

@@ -8,6 +8,7 @@ import { applyLink } from "./link";
 export { Editor } from "./editor/editor";
 export { Program } from "./gpu/program";
 export { InputKind } from "./input";
+export { Studio } from "./studio";
 
 export interface HeadlessOptions extends Pick<Platform, "gpu" | "worldUrl" | "withoutFeatures" | "imports"> {
   width: number;

@@ -3,6 +3,11 @@ import type { Client } from "./client";
 import { runInPage } from "./page/canvas";
 import { addPanel, element, menu, slider, toggle } from "./page/panel";
 
+import { Studio } from "./studio";
+
+/** The Poly Haven set that is shown in place of the world's layers. */
+const specimen = new URLSearchParams(location.search).get("polyhaven")?.match(/^[\w-]+$/)?.[0];
+
 /** The passes that make each plane. */
 const planes = {
   Flat: ["flat"],
@@ -26,8 +31,9 @@ function look(client: Client, { pitch, distance, east }: (typeof presets)["16°"
 function recipeLines(client: Client): string {
   const name = client.choices("layer")[client.get("layer")] ?? "";
   const metres = (setting: string) => Number(client.get(setting).toPrecision(3));
+  const material = specimen ? `    material: polyhaven:${specimen}\n` : "";
   // JSON's strings are YAML's too.
-  return `  - name: ${JSON.stringify(name)}\n    size_m: ${metres("repeat")}\n    relief_m: ${metres("depth")}\n`;
+  return `  - name: ${JSON.stringify(name)}\n${material}    size_m: ${metres("repeat")}\n    relief_m: ${metres("depth")}\n`;
 }
 
 function costs(client: Client): string {
@@ -68,6 +74,25 @@ function addMaterialPanel(client: Client): void {
   );
 }
 
+/** Only an admin may have the server download anything, so others do not see this. */
+function addPolyhavenPanel(): void {
+  const studio = new Studio(new URL("socket", location.href));
+  const id = element("input", { name: "polyhaven", required: true, placeholder: "rocky_terrain_02" });
+  const message = element("p", { role: "status" }, specimen ? `${specimen} is from Poly Haven.` : "");
+  const form = element("form", {}, element("label", {}, "Id", id), element("button", {}, "Load"), message);
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const wanted = id.value.trim().replace(/^polyhaven:/, "");
+    message.textContent = "Downloading…";
+    message.textContent = await studio.fetchPolyhaven(wanted);
+    if (!message.textContent) location.search = `${new URLSearchParams({ polyhaven: wanted })}`;
+  });
+  const panel = Object.assign(addPanel("Poly Haven", true, form), { hidden: true });
+  studio.addEventListener("news", () => {
+    panel.hidden = !studio.news?.isAdmin;
+  });
+}
+
 function addMarchPanel(client: Client): void {
   const march = menu(client, "March", "march");
   march.addEventListener("input", () => client.set("steps", client.get("march") ? 64 : 72));
@@ -103,6 +128,7 @@ runInPage((client) => {
   client.gpu.timing = true;
   look(client, presets["16°"]);
   addMaterialPanel(client);
+  addPolyhavenPanel();
   addMarchPanel(client);
   addComparePanel(client);
-});
+}, specimen && `world/lab/${specimen}/`);

@@ -41,6 +41,7 @@ file(GLOB shared_sources CONFIGURE_DEPENDS
   src/base/parallel.c
   src/base/printer.c
   src/base/text.c
+  src/formats/colour_map.c
   src/formats/height_tile.c
   src/formats/manifest.c
   src/formats/plant_library.c

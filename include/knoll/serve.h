@@ -1,11 +1,15 @@
 // Serves a baked world to browsers, and keeps what people do to it.
 #pragma once
 
-#include "knoll/common.h"
+#include "knoll/bake.h"
 
 typedef struct knoll_serve_desc {
     const char *world; // the folder that a bake wrote
     int port;          // 0: any free one; KNOLL_PORT_USUAL: 8080, or any free one if that is taken
+
+    // Optional: a recipe to bake into `world` first, and again whenever it or its inputs change. Its
+    // `output` and `rebase` are ignored, and its strings must outlive the server.
+    const knoll_bake_desc *bake;
 
     // By default only this machine is served, and whoever is on it is an admin. To serve others, give
     // the https URL that they will use, and TLS or a proxy that provides it. Everyone then needs a link.

@@ -1,8 +1,9 @@
-#include "knoll/bake.h"
+#include "bake/run.h"
 
 #include "bake/bake_files.h"
 #include "bake/ground_pyramid.h"
 #include "bake/height_pyramid.h"
+#include "bake/image_pyramids.h"
 #include "bake/keys.h"
 #include "bake/manifest_of_plan.h"
 #include "bake/material_arrays.h"
@@ -63,7 +64,7 @@ static bool begin_with_heights(job *job, const plan *plan, draft *draft, bool fr
     return draft->kept[PART_HEIGHTS] || height_pyramid_write(job, &plan->site, &patches, &draft->world);
 }
 
-static bool run_bake(job *job, const knoll_bake_desc *desc) {
+bool bake_run(job *job, const knoll_bake_desc *desc, plan *plan) {
     if (!desc->heightmap || !desc->output || desc->output[0] == '\0') {
         return job_fail(job, KNOLL_ERROR_ARGUMENT,
                         "a bake needs a heightmap or a recipe, and an output folder");
@@ -75,11 +76,9 @@ static bool run_bake(job *job, const knoll_bake_desc *desc) {
     draft->may_rebase = desc->rebase;
     plan_desc wanted = {desc->heightmap, desc->input,      desc->masks,
                         desc->materials, desc->resolution, desc->plants};
-    ON_EXIT(plan_free) plan *plan = plan_make(job, &wanted);
-
-    if (!plan || !manifest_of_plan(job, plan, desc, &draft->world.manifest) ||
+    if (!plan_settle(job, &wanted, plan) || !manifest_of_plan(job, plan, desc, &draft->world.manifest) ||
         !begin_with_heights(job, plan, draft, desc->fresh) || !material_arrays_write(job, plan, draft) ||
-        !plant_library_write(job, plan, draft)) {
+        !image_pyramids_write(job, plan, draft) || !plant_library_write(job, plan, draft)) {
         return false;
     }
 
@@ -95,11 +94,19 @@ static bool run_bake(job *job, const knoll_bake_desc *desc) {
     return true;
 }
 
+void bake_job_begin(job *job, const knoll_run_desc *run) {
+    job_begin(job, run);
+    // Planes may fill two thirds of the memory, and the workers' buffers must fit in the rest.
+    job->run.threads = (int)CLAMP(job->run.memory_bytes / 3 / WORKER_BYTES, 1, (uint64_t)job->run.threads);
+}
+
 bool knoll_bake(const knoll_bake_desc *desc, knoll_error *error) {
     job job;
-    job_begin(&job, &desc->run);
-    // Planes may fill two thirds of the memory, and the workers' buffers must fit in the rest.
-    job.run.threads = (int)CLAMP(job.run.memory_bytes / 3 / WORKER_BYTES, 1, (uint64_t)job.run.threads);
-    run_bake(&job, desc);
+    bake_job_begin(&job, &desc->run);
+    plan *plan = ALLOC(&job, struct plan, 1);
+    if (plan) {
+        bake_run(&job, desc, plan);
+    }
+    plan_free(&plan);
     return job_end(&job, error);
 }

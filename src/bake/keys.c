@@ -3,6 +3,7 @@
 #include "bake/plant_files.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "formats/tiles.h"
 
 // Stored edits name their base by its hash, so this, and how it is used, must never change.
 enum { HASHED_SIDE = 256 };
@@ -72,13 +73,23 @@ static void find_masks_key(const manifest *manifest, digest *key) {
     DIGEST_ADD(key, manifest->packing);
 }
 
-static bool find_weights_key(job *job, const plan *plan, const manifest *manifest, digest *key) {
-    DIGEST_ADD(key, manifest->part_keys[PART_MASKS]);
-    DIGEST_ADD(key, manifest->rules);
-    for (int i = 0; i < manifest->mask_image_count; i++) {
+// For `count` of the plan's images.
+static bool find_images_key(job *job, const plan *plan, int first, int count, digest *key) {
+    const site *site = &plan->site;
+    int sizes[] = {site->texels_x, site->texels_z, site->source.field.metres.width,
+                   site->source.field.metres.height};
+    DIGEST_ADD(key, sizes);
+    DIGEST_ADD(key, site->window);
+    for (int i = first; i < first + count; i++) {
         add_plane(job, key, &plan->images[i]);
     }
     return job_ok(job);
+}
+
+static void find_weights_key(const manifest *manifest, digest *key) {
+    DIGEST_ADD(key, manifest->part_keys[PART_MASKS]);
+    DIGEST_ADD(key, manifest->part_keys[PART_IMAGES]);
+    DIGEST_ADD(key, manifest->rules);
 }
 
 static bool find_materials_key(job *job, const plan *plan, const manifest *manifest, digest *key) {
@@ -126,10 +137,13 @@ bool keys_find(job *job, const plan *plan, manifest *manifest) {
         return false;
     }
     find_masks_key(manifest, &keys[PART_MASKS]);
-    if (!find_weights_key(job, plan, manifest, &keys[PART_WEIGHTS]) ||
+    int colour_channels = 3 * tile_maps(manifest, TILES_COLOURS);
+    if (!find_images_key(job, plan, 0, manifest->mask_image_count, &keys[PART_IMAGES]) ||
+        !find_images_key(job, plan, PLAN_COLOUR_RED, colour_channels, &keys[PART_COLOURS]) ||
         !find_materials_key(job, plan, manifest, &keys[PART_MATERIALS])) {
         return false;
     }
+    find_weights_key(manifest, &keys[PART_WEIGHTS]);
     find_pages_key(manifest, &keys[PART_PAGES]);
     find_plants_keys(plan, keys);
     return true;

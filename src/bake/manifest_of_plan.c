@@ -66,6 +66,7 @@ bool manifest_of_plan(job *job, const plan *plan, const knoll_bake_desc *desc, m
         .texels = {site->texels_x, site->texels_z},
         .material_side = recipe->texture_size,
         .blend = {recipe->triplanar_sharpness, recipe->blend_depth},
+        .colour_strength = recipe->colour_map.strength,
         .rules = recipe->rules,
         .mask_image_count = recipe->images.count,
         .masks = site->survey.settings,

@@ -8,6 +8,7 @@
 #include "plants/species.h"
 
 #include <math.h>
+#include <string.h>
 
 static knoll_mask_settings merge_masks(knoll_mask_settings base, const knoll_mask_settings *over) {
     base.curvature_radius_m = over->curvature_radius_m ?: base.curvature_radius_m;
@@ -88,14 +89,104 @@ static bool settle_species(job *job, const plan_desc *desc, plan *plan) {
     return plan->recipe.plants.none || species_settle(job, &species, &plan->scatter);
 }
 
+static bool read_image(job *job, plan *plan, int index, const path *file, mask_channel channel) {
+    digest key = inputs_add(job, &plan->inputs, file->text);
+    digest_add_text(&key, file->text);
+    DIGEST_ADD(&key, channel);
+    if (digest_equal(key, plan->image_keys[index])) {
+        return true;
+    }
+    plane_free(&plan->images[index]);
+    bool is_read = mask_image_read(job, file->text, channel, &plan->images[index]);
+    plan->image_keys[index] = is_read ? key : (digest){0};
+    return is_read;
+}
+
 static bool read_images(job *job, plan *plan) {
-    const recipe_images *images = &plan->recipe.images;
-    for (int i = 0; i < images->count; i++) {
-        if (!mask_image_read(job, images->at[i].file.text, images->at[i].channel, &plan->images[i])) {
-            return false;
+    const recipe *recipe = &plan->recipe;
+    for (int i = 0; job_ok(job) && i < recipe->images.count; i++) {
+        read_image(job, plan, i, &recipe->images.at[i].file, recipe->images.at[i].channel);
+    }
+    for (int i = 0; job_ok(job) && recipe->colour_map.strength > 0 && i < 3; i++) {
+        read_image(job, plan, PLAN_COLOUR_RED + i, &recipe->colour_map.file, (mask_channel)(MASK_RED + i));
+    }
+    return job_ok(job);
+}
+
+// Padding in these structs could at worst make the site be read once more.
+static digest find_site_key(job *job, plan *plan) {
+    const recipe *recipe = &plan->recipe;
+    digest key = inputs_add(job, &plan->inputs, recipe->heightmap.text);
+    digest_add_text(&key, recipe->heightmap.text);
+    DIGEST_ADD(&key, recipe->reading);
+    DIGEST_ADD(&key, recipe->height_scale);
+    DIGEST_ADD(&key, recipe->height_offset_m);
+    DIGEST_ADD(&key, recipe->window.centre_m);
+    DIGEST_ADD(&key, recipe->window.size_m);
+    DIGEST_ADD(&key, recipe->masks);
+    DIGEST_ADD(&key, recipe->resolution);
+    return key;
+}
+
+static bool settle_site(job *job, plan *plan) {
+    digest key = find_site_key(job, plan);
+    plan->kept_site = digest_equal(key, plan->site_key);
+    if (plan->kept_site) {
+        return true;
+    }
+    site_free(&plan->site);
+    plan->site = (site){0};
+    bool is_made = site_make(job, &plan->recipe, &plan->site);
+    plan->site_key = is_made ? key : (digest){0};
+    return is_made;
+}
+
+// A layer's material may be a path that does not exist yet.
+static bool find_materials(job *job, plan *plan, material_list *found) {
+    const recipe *recipe = &plan->recipe;
+    if (recipe->materials.text[0] && material_reference_is_path(recipe->materials.text)) {
+        inputs_add(job, &plan->inputs, recipe->materials.text);
+    }
+    for (const recipe_layer *layer = recipe->layers; layer < recipe->layers + recipe->rules.layer_count;
+         layer++) {
+        if (layer->material[0] && material_reference_is_path(layer->material)) {
+            inputs_add(job, &plan->inputs,
+                       path_join_written(path_folder(recipe->file.text).text, layer->material).text);
         }
     }
-    return true;
+    return (!recipe->materials.text[0] || materials_find(job, recipe->materials.text, found)) &&
+           layer_materials_choose(job, recipe, found, plan->materials);
+}
+
+static bool read_models(job *job, plan *plan) {
+    const recipe *recipe = &plan->recipe;
+    if (recipe->plants.folder.text[0]) {
+        inputs_add(job, &plan->inputs, recipe->plants.folder.text);
+    }
+    return recipe->plants.none || catalogue_read(job, recipe->file.text, &recipe->plants, &plan->models);
+}
+
+// A set that was named by one of its pictures has others beside it.
+static void list_material_files(job *job, plan *plan) {
+    for (int i = 0; i < plan->recipe.rules.layer_count; i++) {
+        const material_source *material = &plan->materials[i];
+        for (int map = 0; !material->builtin && path_is_folder(material->container.text) && map < MAP_COUNT;
+             map++) {
+            if (material->maps[map].name[0]) {
+                inputs_add(job, &plan->inputs,
+                           path_format("%s/%s", material->container.text, material->maps[map].name).text);
+            }
+        }
+    }
+}
+
+static void forget_guesses(plan *plan) {
+    model_set_free(&plan->models);
+    memory_free(plan->fitted_species.data);
+    memory_free(plan->fitted_layers.data);
+    plan->fitted_species = plan->fitted_layers = (bytes){0};
+    memset(&plan->models, 0, sizeof plan->models);
+    memset(&plan->scatter, 0, sizeof plan->scatter);
 }
 
 static void note_layers(job *job, const plan *plan) {
@@ -110,24 +201,26 @@ static void note_layers(job *job, const plan *plan) {
 }
 
 // Whatever is quick to find wrong is looked at before the terrain is read.
-static bool settle(job *job, const plan_desc *desc, plan *plan) {
-    recipe *recipe = &plan->recipe;
+bool plan_settle(job *job, const plan_desc *desc, plan *plan) {
+    forget_guesses(plan);
+    plan->inputs.count = 0;
+    if (desc->input) {
+        inputs_add(job, &plan->inputs, desc->input);
+    }
     ON_EXIT(material_list_free) material_list found = {0};
-    if (!read_recipe(job, desc, recipe) ||
-        (recipe->materials.text[0] && !materials_find(job, recipe->materials.text, &found)) ||
-        !layer_materials_choose(job, recipe, &found, plan->materials) || !read_images(job, plan) ||
-        (!recipe->plants.none && !catalogue_read(job, recipe->file.text, &recipe->plants, &plan->models)) ||
-        !site_make(job, recipe, &plan->site) || !fit_rules(job, &found, plan) ||
-        !settle_species(job, desc, plan)) {
+    if (!read_recipe(job, desc, &plan->recipe) || !find_materials(job, plan, &found) ||
+        !read_images(job, plan) || !read_models(job, plan) || !settle_site(job, plan) ||
+        !fit_rules(job, &found, plan) || !settle_species(job, desc, plan)) {
         return false;
     }
+    list_material_files(job, plan);
     note_layers(job, plan);
     return true;
 }
 
 plan *plan_make(job *job, const plan_desc *desc) {
     plan *made = ALLOC(job, plan, 1);
-    if (made && !settle(job, desc, made)) {
+    if (made && !plan_settle(job, desc, made)) {
         plan_free(&made);
     }
     return made;
@@ -137,13 +230,12 @@ void plan_free(plan **plan) {
     if (!*plan) {
         return;
     }
-    for (int i = 0; i < MAX_MASK_IMAGES; i++) {
+    for (int i = 0; i < PLAN_IMAGES; i++) {
         plane_free(&(*plan)->images[i]);
     }
     site_free(&(*plan)->site);
-    model_set_free(&(*plan)->models);
-    memory_free((*plan)->fitted_species.data);
-    memory_free((*plan)->fitted_layers.data);
+    forget_guesses(*plan);
+    memory_free((*plan)->inputs.at);
     memory_free(*plan);
     *plan = NULL;
 }

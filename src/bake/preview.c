@@ -6,6 +6,7 @@
 #include "base/machine.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "formats/colour_map.h"
 #include "formats/image.h"
 
 #include <math.h>
@@ -29,6 +30,8 @@ typedef struct preview {
     mask_tiles *heights;
     composer *composer;
     light_params light;
+    plane gains;             // of the colour map, if there is one
+    double gains_a_pixel[2]; // across and down
     worker_buffers workers[MAX_THREADS];
 } preview;
 
@@ -52,6 +55,34 @@ static bool fetch_heights(void *context, int index, int worker) {
     return true;
 }
 
+static bool read_gains(preview *preview, const baked_world *world) {
+    const manifest *manifest = &world->manifest;
+    double across = (double)manifest->texels.width / preview->picture.width;
+    double down = (double)manifest->texels.height / preview->picture.height;
+    int levels = tile_levels(manifest, TILES_COLOURS);
+    int level = MAX(MIN(ilogb(across), levels - 1), 0);
+    preview->gains_a_pixel[0] = ldexp(across, -level);
+    preview->gains_a_pixel[1] = ldexp(down, -level);
+    return levels == 0 || world_read_colour_gains(preview->job, world, level, &preview->gains);
+}
+
+static bool recolour(const preview *preview, compute_queue *queue, rect area, compute_buffer page) {
+    if (!compute_download(queue, page, page.size)) {
+        return false;
+    }
+    for (int y = 0; y < area.height; y++) {
+        for (int x = 0; x < area.width; x++) {
+            uint8_t gain[4];
+            rect texel = {(int)((area.x + x + 0.5) * preview->gains_a_pixel[0]),
+                          (int)((area.y + y + 0.5) * preview->gains_a_pixel[1]), 1, 1};
+            plane_read(&preview->gains, texel, gain, 1);
+            colour_gain_apply(gain, (uint8_t *)page.host + 4 * (y * SIDE + x));
+        }
+    }
+    compute_upload(queue, page, page.size);
+    return true;
+}
+
 static bool light_tile(void *context, int index, int worker) {
     preview *preview = context;
     worker_buffers *own = &preview->workers[worker];
@@ -71,6 +102,9 @@ static bool light_tile(void *context, int index, int worker) {
                preview->sun + (area.y + y) * preview->picture.width + area.x, area.width * sizeof(float));
     }
     compute_queue *queue = compute_queue_of(preview->device, worker);
+    if (preview->gains.width > 0 && !recolour(preview, queue, area, own->page)) {
+        return false;
+    }
     compute_upload(queue, own->sun, own->sun.size);
     light_params params = preview->light;
     params.mask_stride = masks.stride;
@@ -151,5 +185,7 @@ bool preview_write(job *job, compute_device *device, const site *site, const bak
     }
     preview preview = {job, device, site, picture, sun, .light = sunlight_over(manifest, SIDE)};
     path name = staging_path(beside, PREVIEW_FILE);
-    return draw(&preview, world, pixel_m) && image_write_png(job, name.text, &picture);
+    bool is_drawn = read_gains(&preview, world) && draw(&preview, world, pixel_m);
+    plane_free(&preview.gains);
+    return is_drawn && image_write_png(job, name.text, &picture);
 }

@@ -4,7 +4,7 @@
 #include "base/basics.h"
 #include "knoll/common.h"
 
-enum { MAX_OPTIONS = 32, MAX_OPERANDS = 4 };
+enum { MAX_OPTIONS = 48, MAX_OPERANDS = 4 };
 
 typedef struct cli_option cli_option;
 

@@ -1,13 +1,16 @@
 #include "cli/serve.h"
 
+#include "cli/bake_options.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/options.h"
+#include "formats/recipe.h"
 #include "server/asks.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 static knoll_server *_Atomic running;
@@ -66,9 +69,10 @@ int serve_until_interrupted(const knoll_serve_desc *desc) {
 int command_serve(int argc, char **argv) {
     knoll_serve_desc desc = knoll_serve_defaults();
     cli_parser parser = {
-        .usage = "serve WORLD",
-        .about =
-            "Shows a baked world in the browser, and keeps its edits. The first line on stdout is its URL.",
+        .usage = "serve WORLD|RECIPE",
+        .about = "Shows a world in the browser, and keeps its edits. The first line on stdout is its URL.\n"
+                 "A recipe is baked first, and again whenever it or its inputs change; the bake's options "
+                 "are for that.",
         .min_operands = 1,
         .max_operands = 1,
     };
@@ -88,7 +92,23 @@ int command_serve(int argc, char **argv) {
     cli_add(&parser, (cli_option){"key", 0, "FILE", "its private key", option_text, &desc.key});
     cli_add(&parser, (cli_option){"proxy", 0, NULL, "a proxy in front of this server provides TLS",
                                   option_switch, &desc.is_behind_proxy});
+    knoll_bake_desc bake = knoll_bake_defaults();
+    cli_add(&parser,
+            (cli_option){"output", 'o', "WORLD", "where a recipe is baked (default: NAME.world beside it)",
+                         option_text, &bake.output});
+    cli_add_bake_options(&parser, &bake);
     cli_parse(&parser, argc, argv);
-    desc.world = parser.operands[0];
+
+    const char *source = desc.world = bake.heightmap = parser.operands[0];
+    desc.run.memory_bytes = bake.run.memory_bytes;
+    bake.run.note = print_note;
+    path beside;
+    if (recipe_is_named(source) && !path_is_folder(source)) {
+        beside = path_format("%.*s.world", (int)(strrchr(source, '.') - source), source);
+        desc.world = bake.output ?: beside.text;
+        desc.bake = &bake;
+    } else if (bake.output || bake.materials || bake.plants || bake.resolution) {
+        cli_usage_error(&parser, "%s is not a recipe, so there is nothing to bake", source);
+    }
     return serve_until_interrupted(&desc);
 }

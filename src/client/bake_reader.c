@@ -14,6 +14,9 @@ typedef struct kept_heights {
 } kept_heights;
 
 static manifest world;
+static rule_set baked_rules;
+static manifest offered; // for its rules
+static bool is_restyled, has_live_rules;
 static digest_text opened;
 static bool is_current; // the pointer was read, and named the opened bake
 static int failures_seen;
@@ -32,7 +35,62 @@ bake_path bake_file(const char *file) {
 
 void bake_refresh(void) {
     is_current = false;
-    download_reject(POINTER_FILE);
+    download_renew(POINTER_FILE);
+}
+
+bool bake_is_current(void) {
+    return is_current;
+}
+
+// Decoding zeroes a manifest first, so equal ones are equal byte for byte.
+static bool is_same(const void *one, const void *other, size_t size) {
+    return memcmp(one, other, size) == 0;
+}
+
+static void choose_rules(void) {
+    const rule_set *rules = manifests_take_same_rules(&offered, &world) ? &offered.rules : &baked_rules;
+    is_restyled |= !is_same(rules, &world.rules, sizeof *rules);
+    has_live_rules = !is_same(rules, &baked_rules, sizeof *rules);
+    world.rules = *rules;
+}
+
+void bake_show_rules(uint8_t *file, size_t size) {
+    job job;
+    job_begin(&job, NULL);
+    if (!manifest_decode(&job, MANIFEST_FILE, (bytes){file, size}, &offered)) {
+        memset(&offered, 0, sizeof offered);
+    }
+    choose_rules();
+}
+
+const rule_set *bake_rules(void) {
+    return &baked_rules;
+}
+
+bool bake_has_live_rules(void) {
+    return has_live_rules;
+}
+
+bool bake_take_restyle(void) {
+    bool was_restyled = is_restyled;
+    is_restyled = false;
+    return was_restyled;
+}
+
+// Whether what is on the GPU can stay until the cover and the pages have been filled again.
+static bool differs_only_in_style(const manifest *next) {
+    static const bake_part restyled[] = {PART_WEIGHTS, PART_PAGES, PART_CANOPY, PART_IMAGES, PART_COLOURS};
+    manifest alike;
+    memcpy(&alike, next, sizeof alike);
+    alike.rules = world.rules;
+    alike.blend = world.blend;
+    for (int i = 0; i < COUNT_OF(restyled); i++) {
+        alike.part_keys[restyled[i]] = world.part_keys[restyled[i]];
+    }
+    for (int layer = 0; layer < MAX_LAYERS; layer++) {
+        memcpy(alike.layers[layer].tint, world.layers[layer].tint, sizeof alike.layers[layer].tint);
+    }
+    return is_same(&alike, &world, sizeof alike);
 }
 
 // A file that is damaged now may be whole when it is fetched again, so the client carries on.
@@ -46,7 +104,8 @@ const manifest *bake_poll(void) {
     // Files go missing when a new bake replaces theirs.
     if (downloads_failures() >= failures_seen + FAILURES_BEFORE_REFRESH) {
         failures_seen = downloads_failures();
-        bake_refresh();
+        is_current = false;
+        download_reject(POINTER_FILE);
     }
     bytes pointer = is_current ? (bytes){0} : download_file(POINTER_FILE);
     if (!pointer.data) {
@@ -69,8 +128,16 @@ const manifest *bake_poll(void) {
         return refuse(&job, path.text);
     }
 
-    world = decoded;
+    bool needs_start = !differs_only_in_style(&decoded);
+    memcpy(&world, &decoded, sizeof world);
+    baked_rules = world.rules;
     opened = named;
+    is_current = true;
+    choose_rules();
+    is_restyled = !needs_start;
+    if (!needs_start) {
+        return NULL;
+    }
     for (int i = 0; i < KEPT_HEIGHT_TILES; i++) {
         kept[i].use = 0;
     }

@@ -4,8 +4,22 @@
 #include "client/host.h"
 #include "formats/height_tile.h"
 
-// Follows the world's pointer. Returns a manifest once for each bake that it opens, else NULL.
+// Follows the world's pointer. Returns a manifest once for each bake that needs a new start, else NULL.
 const manifest *bake_poll(void);
+
+// True once after that manifest has changed in place: to other rules, or to a bake that differs in little
+// else.
+bool bake_take_restyle(void);
+
+// False while the pointer, or the manifest that it names, is on its way.
+bool bake_is_current(void);
+
+// Takes the rules of a manifest's file in place of the bake's, for as long as their layers are the same.
+EXPORT(showRules) void bake_show_rules(uint8_t *file, size_t size);
+
+// Those that the weights were baked with, and whether the manifest now has others.
+const rule_set *bake_rules(void);
+bool bake_has_live_rules(void);
 
 // Reads the pointer again, to see whether the world has been baked anew.
 EXPORT(refresh) void bake_refresh(void);

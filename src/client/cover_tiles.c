@@ -1,7 +1,9 @@
 #include "client/cover_tiles.h"
 
 #include "client/bake_reader.h"
+#include "client/live_rules.h"
 #include "client/overlay.h"
+#include "formats/colour_map.h"
 #include "kernels/run/block_codec.h"
 
 #include <string.h>
@@ -14,19 +16,25 @@ enum { SLOTS_A_TILE = TILE_SIDE / SLOT_INSIDE, SLOT_TEXELS = SLOT_SIDE * SLOT_SI
 static const int character_channels[ROLE_COUNT] = {
     [ROLE_ROCK] = 1, [ROLE_GRASS] = 2, [ROLE_MOSS] = 2, [ROLE_SNOW] = 3, [ROLE_SAND] = 3, [ROLE_PAVING] = 3};
 
-// `part` is whole blocks of the slot.
-static void decode_part(tile_set set, const uint8_t *map, tile_key tile, rect part, slot_texels *texels) {
-    size_t block_bytes = tile_block_bytes(set);
-    size_t row_bytes = (TILE_SIDE + 2 * TILE_BORDER) / BLOCK_SIDE * block_bytes;
-    map += (tile.y % SLOTS_A_TILE * SLOT_INSIDE + part.y) / BLOCK_SIDE * row_bytes +
-           (tile.x % SLOTS_A_TILE * SLOT_INSIDE + part.x) / BLOCK_SIDE * block_bytes;
-    for (int y = 0; y < part.height; y += BLOCK_SIDE, map += row_bytes) {
-        blocks_decode(tile_format(set), map, part.width, BLOCK_SIDE, (uint8_t *)texels + 4 * y * part.width);
-    }
+static const uint8_t *tile_under(tile_set set, tile_key baked) {
+    return bake_tile((tile_id){set, baked.level, baked.x / SLOTS_A_TILE, baked.y / SLOTS_A_TILE});
 }
 
-static uint8_t *weight_at(const cover_texels *cover, int layer, int texel) {
-    return (uint8_t *)&cover->maps[COVER_WEIGHTS + layer / LAYERS_A_MAP] + 4 * texel + layer % LAYERS_A_MAP;
+bool cover_decode(tile_set set, int map, tile_key baked, rect blocks, slot_texels *texels) {
+    const uint8_t *from = tile_under(set, baked);
+    if (!from) {
+        return false;
+    }
+    size_t block_bytes = tile_block_bytes(set);
+    size_t row_bytes = (TILE_SIDE + 2 * TILE_BORDER) / BLOCK_SIDE * block_bytes;
+    from += map * tile_map_size(set) +
+            (baked.y % SLOTS_A_TILE * SLOT_INSIDE + blocks.y) / BLOCK_SIDE * row_bytes +
+            (baked.x % SLOTS_A_TILE * SLOT_INSIDE + blocks.x) / BLOCK_SIDE * block_bytes;
+    for (int y = 0; y < blocks.height; y += BLOCK_SIDE, from += row_bytes) {
+        blocks_decode(tile_format(set), from, blocks.width, BLOCK_SIDE,
+                      (uint8_t *)texels + 4 * y * blocks.width);
+    }
+    return true;
 }
 
 // A lone map holds running totals. Several hold the weights as they are.
@@ -105,7 +113,7 @@ static bool repaint(const pyramid_shape *shape, tile_key tile, rect part, cover_
                         part.height};
     weight_layout weights = {.column_step = LAYERS_A_MAP, .row_step = LAYERS_A_MAP * part.width};
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
-        weights.layers[layer] = weight_at(cover, layer, 0);
+        weights.layers[layer] = cover_weight(cover, layer, 0);
     }
     return overlay.weights(&grid, &weights);
 }
@@ -118,45 +126,76 @@ static void sum_character(const manifest *world, int texel_count, cover_texels *
     }
     for (int layer = 0; layer < world->rules.layer_count; layer++) {
         int channel = character_channels[world->layers[layer].role];
-        const uint8_t *weights = weight_at(cover, layer, 0);
+        const uint8_t *weights = cover_weight(cover, layer, 0);
         for (int texel = 0; channel > 0 && texel < texel_count; texel++) {
             character[texel][channel] = MIN(character[texel][channel] + weights[LAYERS_A_MAP * texel], 255);
         }
     }
 }
 
+// Turns the colour map into gains. It gives way as far as edits have changed the layers.
+static void find_gains(const manifest *world, int texel_count, const cover_texels *unedited,
+                       cover_texels *cover) {
+    uint8_t(*gains)[4] = cover->maps[cover_map_count(world) - 1].at[0];
+    for (int texel = 0; texel < texel_count; texel++) {
+        uint8_t weights[MAX_LAYERS];
+        int lost = 0;
+        for (int layer = 0; layer < world->rules.layer_count; layer++) {
+            weights[layer] = *cover_weight(cover, layer, texel);
+            lost += MAX(*cover_weight(unedited, layer, texel) - weights[layer], 0);
+        }
+        colour_gain_find(world, gains[texel], weights, MAX(1 - lost / 255.0f, 0), gains[texel]);
+    }
+}
+
+// Everything is asked for before any is decoded, so that it downloads together.
+static bool decode_baked(const manifest *world, tile_key baked, rect blocks, bool with_masks,
+                         cover_texels *cover) {
+    bool has_colours = world->colour_strength > 0;
+    bool has_all = tile_under(TILES_WEIGHTS, baked);
+    has_all &= tile_under(TILES_OCCLUSION, baked) != NULL;
+    has_all &= !(with_masks || bake_has_live_rules()) || tile_under(TILES_MASKS, baked);
+    has_all &= !has_colours || tile_under(TILES_COLOURS, baked);
+    if (!has_all) {
+        return false;
+    }
+    cover_decode(TILES_OCCLUSION, 0, baked, blocks, &cover->maps[COVER_CHARACTER]);
+    if (with_masks) {
+        cover_decode(TILES_MASKS, 0, baked, blocks, &cover->maps[COVER_MASKS]);
+    }
+    if (has_colours) {
+        cover_decode(TILES_COLOURS, 0, baked, blocks, &cover->maps[cover_map_count(world) - 1]);
+    }
+    for (int map = 0; map < tile_maps(world, TILES_WEIGHTS); map++) {
+        cover_decode(TILES_WEIGHTS, map, baked, blocks, &cover->maps[COVER_WEIGHTS + map]);
+    }
+    decode_weights(world->rules.layer_count, blocks.width * blocks.height, cover);
+    return !bake_has_live_rules() || live_rules_apply(world, baked, blocks, cover);
+}
+
 bool cover_of_tile(const manifest *world, tile_key tile, rect part, bool with_masks, cover_texels *cover) {
     const pyramid_shape *shape = &atlas_cache(PYRAMID_COVER)->shape;
     int finer = MAX(shape->baked_level - tile.level, 0);
     tile_key baked = {tile.level + finer - shape->baked_level, tile.x >> finer, tile.y >> finer};
-    int x = baked.x / SLOTS_A_TILE;
-    int y = baked.y / SLOTS_A_TILE;
-    const uint8_t *weights = bake_tile((tile_id){TILES_WEIGHTS, baked.level, x, y});
-    const uint8_t *occlusion = bake_tile((tile_id){TILES_OCCLUSION, baked.level, x, y});
-    const uint8_t *masks = with_masks ? bake_tile((tile_id){TILES_MASKS, baked.level, x, y}) : NULL;
-    if (!weights || !occlusion || (with_masks && !masks)) {
+    rect blocks = baked_blocks_under(tile, part, finer);
+    if (!decode_baked(world, baked, blocks, with_masks, cover)) {
         return false;
     }
-
-    rect blocks = baked_blocks_under(tile, part, finer);
-    int weight_maps = WEIGHT_MAPS(world->rules.layer_count);
-    decode_part(TILES_OCCLUSION, occlusion, baked, blocks, &cover->maps[COVER_CHARACTER]);
-    if (masks) {
-        decode_part(TILES_MASKS, masks, baked, blocks, &cover->maps[COVER_MASKS]);
-    }
-    for (int map = 0; map < weight_maps; map++) {
-        decode_part(TILES_WEIGHTS, weights + map * tile_map_size(TILES_WEIGHTS), baked, blocks,
-                    &cover->maps[COVER_WEIGHTS + map]);
-    }
-    decode_weights(world->rules.layer_count, blocks.width * blocks.height, cover);
     bool is_as_baked = finer == 0 && blocks.width == part.width && blocks.height == part.height;
-    for (int map = 0; !is_as_baked && map < COVER_WEIGHTS + weight_maps; map++) {
-        if (map != COVER_MASKS || masks) {
+    for (int map = 0; !is_as_baked && map < cover_map_count(world); map++) {
+        if (map != COVER_MASKS || with_masks) {
             magnify(&cover->maps[map], tile, part, finer);
         }
     }
+    static cover_texels unedited;
+    if (world->colour_strength > 0) {
+        unedited = *cover;
+    }
     if (overlay.weights && !repaint(shape, tile, part, cover)) {
         return false;
+    }
+    if (world->colour_strength > 0) {
+        find_gains(world, part.width * part.height, &unedited, cover);
     }
     sum_character(world, part.width * part.height, cover);
     return true;
@@ -166,7 +205,7 @@ void cover_shares(const manifest *world, const cover_texels *cover, float shares
     for (int layer = 0; layer < world->rules.layer_count; layer++) {
         int sum = 0;
         for (int texel = 0; texel < SLOT_TEXELS; texel++) {
-            sum += *weight_at(cover, layer, texel);
+            sum += *cover_weight(cover, layer, texel);
         }
         shares[layer] = sum / (255.0f * SLOT_TEXELS);
     }

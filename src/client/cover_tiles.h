@@ -5,8 +5,16 @@
 #include "render/atlases.h"
 
 typedef struct cover_texels {
-    slot_texels maps[COVER_WEIGHTS + WEIGHT_MAPS(LAYER_LIMIT)];
+    slot_texels maps[COVER_WEIGHTS + WEIGHT_MAPS(LAYER_LIMIT) + 1];
 } cover_texels;
+
+static inline uint8_t *cover_weight(const cover_texels *cover, int layer, int texel) {
+    return (uint8_t *)&cover->maps[COVER_WEIGHTS + layer / LAYERS_A_MAP] + 4 * texel + layer % LAYERS_A_MAP;
+}
+
+// Whole blocks of one baked map, for a tile whose level counts from the bake's finest.
+// False while it is on its way.
+bool cover_decode(tile_set set, int map, tile_key baked, rect blocks, slot_texels *texels);
 
 // Fills each map with some of a slot's texels, in packed rows. False while any of the bake is on its way.
 // Without `with_masks`, that map is left as it is.

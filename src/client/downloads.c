@@ -19,8 +19,9 @@ typedef struct download {
     int entry;
     bytes contents;
     bool is_active;
-    int attempts;   // that have failed
-    uint32_t frame; // when it was last asked for
+    bool is_outdated; // the file changed while it was on its way
+    int attempts;     // that have failed
+    uint32_t frame;   // when it was last asked for
 } download;
 
 static download downloads[MAX_DOWNLOADS];
@@ -110,6 +111,15 @@ void download_reject(const char *path) {
     download_file(path);
 }
 
+void download_renew(const char *path) {
+    download *file = record_of(path, WHOLE_FILE);
+    if (file) {
+        drop_contents(file);
+        file->attempts = 0;
+        file->is_outdated = file->is_active;
+    }
+}
+
 bool downloads_are_active(void) {
     return fetching + inflating > 0;
 }
@@ -124,7 +134,9 @@ void download_delivered(int ticket, const uint8_t *data, size_t size) {
     record->is_active = false;
     fetching -= is_file;
     inflating -= !is_file;
-    if (data) {
+    if (record->is_outdated) {
+        record->is_outdated = false;
+    } else if (data) {
         record->contents = (bytes){memcpy(client_allocate(size), data, size), size};
         kept_bytes += size;
     } else if (is_file) {

@@ -12,8 +12,11 @@ bytes download_file(const char *path);
 // An entry of a shard (see formats/tiles.h), inflated to exactly `size` bytes.
 const uint8_t *download_entry(const char *path, int entry, size_t size);
 
-// Fetches a file anew when it is next asked for: it has changed, or it was found to be damaged.
+// Fetches a file anew that was found to be damaged, after a pause that grows each time.
 void download_reject(const char *path);
+
+// Fetches a file anew that has changed, at once.
+void download_renew(const char *path);
 
 // Whether anything is on its way.
 bool downloads_are_active(void);

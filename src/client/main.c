@@ -76,6 +76,15 @@ static void start_world(void) {
     client.pending = ACTIVITY_CHANGED;
 }
 
+static void restyle_world(void) {
+    for (int i = 0; parts[i]; i++) {
+        if (parts[i]->restyle) {
+            parts[i]->restyle(&client.scene);
+        }
+    }
+    client.pending |= ACTIVITY_CHANGED;
+}
+
 // A frame takes a software adapter seconds, so it shows only what the user did, and results.
 static bool is_worth_drawing(int activity) {
     bool is_loading = downloads_are_active() || activity & ACTIVITY_WORKING;
@@ -116,12 +125,16 @@ int client_frame(double now_s) {
         return FRAME_AGAIN;
     }
 
+    if (bake_take_restyle()) {
+        restyle_world();
+    }
+
     float elapsed_s = client.was_busy ? CLAMP(now_s - client.last_frame_s, 0, LONGEST_STEP_S) : 1 / 60.0;
     client.last_frame_s = now_s;
     scene->is_frozen = scene->is_software || scene->is_lab || !isnan(client.frozen_s);
     scene->time_s = !scene->is_frozen ? now_s : isnan(client.frozen_s) ? 0 : client.frozen_s;
 
-    int activity = update_parts(elapsed_s);
+    int activity = update_parts(elapsed_s) | (bake_is_current() ? 0 : ACTIVITY_WAITING);
     client.pending |= activity & (ACTIVITY_MOVED | ACTIVITY_CHANGED);
     bool draws = !(activity & ACTIVITY_BLOCKED) && is_worth_drawing(activity);
     if (draws) {

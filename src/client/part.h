@@ -36,6 +36,8 @@ typedef enum activity {
 typedef struct client_part {
     // For each new world or device, after the renderer's passes were created.
     void (*start)(scene *scene);
+    // Instead of that, when only the rules or what follows from them have changed. The passes stay.
+    void (*restyle)(scene *scene);
     // True if it used the event, which later parts then do not see.
     bool (*input)(scene *scene, const input_event *event);
     // Before every frame. Returns activity bits.

@@ -23,7 +23,8 @@ ground_overlay overlay;
 
 static struct {
     bool has_first_view;
-    bool is_edited; // since the last update
+    bool is_edited;    // since the last update
+    bool is_restyling; // someone waits to see new rules, and would rather have them soon than smoothly
     settings applied;
 } stream;
 
@@ -62,13 +63,20 @@ bool stream_has_first_view(void) {
     return stream.has_first_view;
 }
 
+static void restyle(scene *scene UNUSED) {
+    tile_cache_outdate(atlas_cache(PYRAMID_COVER), EVERYWHERE, PYRAMID_MAX_LEVELS);
+    tile_cache_outdate(atlas_cache(PYRAMID_PAGES), EVERYWHERE, PYRAMID_MAX_LEVELS);
+    stream.is_restyling = true;
+}
+
 static bool shows_masks(const settings *settings) {
     return settings->debug >= DEBUG_slope && settings->debug <= DEBUG_flow;
 }
 
 static void outdate_composed_pages(const scene *scene) {
     tile_cache *pages = atlas_cache(PYRAMID_PAGES);
-    bool has_baked = scene->settings.baked > 0 && scene->world->page_texels.width > 0;
+    bool has_baked =
+        scene->settings.baked > 0 && scene->world->page_texels.width > 0 && !bake_has_live_rules();
     tile_cache_outdate(pages, EVERYWHERE, has_baked ? pages->shape.baked_level - 1 : PYRAMID_MAX_LEVELS);
 }
 
@@ -128,7 +136,7 @@ static bool fill_cover(const scene *scene, tile_key tile) {
         return false;
     }
     int slot = tile_cache_place(cover, tile);
-    for (int map = 0; map < COVER_WEIGHTS + WEIGHT_MAPS(scene->world->rules.layer_count); map++) {
+    for (int map = 0; map < cover_map_count(scene->world); map++) {
         if (map != COVER_MASKS || with_masks) {
             atlas_write(PYRAMID_COVER, slot, map, part, &texels.maps[map]);
         }
@@ -156,8 +164,9 @@ static void fill_lacking(const scene *scene, int pyramid, bool (*fill)(const str
             continue;
         }
         bool is_composed = pyramid == PYRAMID_PAGES && !page_is_baked(scene, tile);
-        bool has_room = is_composed ? progress->composed < COMPOSED_A_FRAME
-                                    : !progress->has_filled || pace_has_time(progress->shows_edit);
+        bool has_room =
+            is_composed ? stream.is_restyling || progress->composed < COMPOSED_A_FRAME
+                        : !progress->has_filled || pace_has_time(progress->shows_edit || stream.is_restyling);
         bool is_urgent = progress->shows_edit && (is_composed || tile_cache_slot(cache, tile) >= 0);
         if (!has_room && !is_urgent && !scene->is_software) {
             progress->activity |= ACTIVITY_WORKING;
@@ -208,6 +217,7 @@ static int update(scene *scene, float elapsed_s UNUSED) {
     fill_lacking(scene, PYRAMID_GROUND, fill_ground, &progress);
     fill_lacking(scene, PYRAMID_COVER, fill_cover, &progress);
     fill_lacking(scene, PYRAMID_PAGES, fill_page, &progress);
+    stream.is_restyling &= progress.activity != 0;
 
     if (!has_top_levels()) {
         return progress.activity | ACTIVITY_BLOCKED;
@@ -217,4 +227,4 @@ static int update(scene *scene, float elapsed_s UNUSED) {
            (feedback_is_current() ? 0 : ACTIVITY_WAITING);
 }
 
-const client_part part_stream = {.start = start, .update = update};
+const client_part part_stream = {.start = start, .restyle = restyle, .update = update};

@@ -41,7 +41,7 @@ static bool is_repainted(map_area area) {
 }
 
 bool page_is_baked(const scene *scene, tile_key page) {
-    return scene->settings.baked > 0 && scene->world->page_texels.width > 0 &&
+    return scene->settings.baked > 0 && scene->world->page_texels.width > 0 && !bake_has_live_rules() &&
            page.level >= shape_of(PYRAMID_PAGES)->baked_level && !is_repainted(page_reach(page));
 }
 
@@ -126,7 +126,8 @@ void pages_want(const scene *scene) {
         map_area reach = page_reach(page);
         bool is_composed = !page_is_baked(scene, page);
         // Near cover matters most: without it a near page would be made of a blur.
-        int cover_level = cover_level_of(page, is_composed ? 0 : CHARACTER_COARSENESS);
+        int cover_level =
+            cover_level_of(page, is_composed || scene->world->colour_strength > 0 ? 0 : CHARACTER_COARSENESS);
         want_over(PYRAMID_COVER, cover_level, reach,
                   -cover_level - 0.01f * (pages->shape.top_level - page.level));
         if (is_composed && tile_cache_lacks(pages, page)) {

@@ -20,8 +20,8 @@ typedef struct placed_plants {
 
 static uint8_t *library_file;
 static plant_library library;
-static bool is_refused; // the library was whole, but made no sense
-static bool has_canopy;
+static bool is_refused;   // the library was whole, but made no sense
+static digest canopy_key; // of the one that is shown
 static scatter_source source;
 static placed_plants groups[GROUP_COUNT];
 
@@ -60,7 +60,8 @@ static void start(scene *scene) {
     source.manifest = scene->world;
     source.library = NULL;
     source.tile = bake_source_tile;
-    is_refused = has_canopy = false;
+    is_refused = false;
+    canopy_key = (digest){0};
     for (int group = 0; group < GROUP_COUNT; group++) {
         groups[group].batch = (plant_batch){0};
         groups[group].is_stored = false;
@@ -104,7 +105,7 @@ static int load_canopy(const manifest *world) {
         return ACTIVITY_WAITING;
     }
     canopy_show(texels, size);
-    has_canopy = true;
+    canopy_key = world->part_keys[PART_CANOPY];
     return ACTIVITY_CHANGED;
 }
 
@@ -138,7 +139,15 @@ static int update(scene *scene, float elapsed_s) {
         }
         plant_cells_list(scene);
     }
+    bool has_canopy = digest_equal(canopy_key, scene->world->part_keys[PART_CANOPY]);
     return cells.activity | (has_canopy ? 0 : load_canopy(scene->world)) | (were_placed ? ACTIVITY_MOVED : 0);
 }
 
-const client_part part_vegetation = {.start = start, .update = update};
+// Plants stand on the baked weights, so they wait for a bake of new rules.
+static void restyle(scene *scene) {
+    if (source.library && !digest_equal(canopy_key, scene->world->part_keys[PART_CANOPY])) {
+        plant_cells_outdate(EVERYWHERE);
+    }
+}
+
+const client_part part_vegetation = {.start = start, .restyle = restyle, .update = update};

@@ -238,4 +238,4 @@ static int update(scene *scene, float elapsed_s) {
     return activity;
 }
 
-const client_part part_room = {.start = start, .update = update};
+const client_part part_room = {.start = start, .restyle = start, .update = update};

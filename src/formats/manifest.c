@@ -156,9 +156,19 @@ static void walk_manifest(stream *stream, manifest *manifest) {
     }
     walk_float(stream, &manifest->blend.triplanar_sharpness, 0, FLT_MAX);
     walk_float(stream, &manifest->blend.height_blend, 0, 1);
+    walk_float(stream, &manifest->colour_strength, 0, 1);
     walk_int(stream, &manifest->plant_library_bytes, 0, MAX_PLANT_LIBRARY_BYTES);
     walk_int(stream, &manifest->plant_texture_count, 0, MAX_PLANT_TEXTURES);
     walk_bytes(stream, manifest->part_keys, sizeof manifest->part_keys);
+}
+
+bool manifests_take_same_rules(const manifest *one, const manifest *other) {
+    bool same = one->rules.layer_count == other->rules.layer_count &&
+                one->mask_image_count == other->mask_image_count;
+    for (int i = 0; same && i < one->rules.layer_count; i++) {
+        same = strcmp(one->layers[i].name, other->layers[i].name) == 0;
+    }
+    return same;
 }
 
 size_t manifest_encode(const manifest *manifest, uint8_t file[MANIFEST_MAX_BYTES]) {

@@ -58,6 +58,8 @@ typedef enum bake_part {
     PART_PAGES,
     PART_PLANTS,
     PART_CANOPY,
+    PART_IMAGES,
+    PART_COLOURS,
     PART_COUNT
 } bake_part;
 
@@ -77,6 +79,7 @@ typedef struct manifest {
     int material_side; // a power of two
     manifest_layer layers[MAX_LAYERS];
     manifest_blend blend;
+    float colour_strength; // see formats/colour_map.h; 0 in a world without one
 
     // See formats/plant_library.h. Both are 0 in a world without plants.
     int plant_library_bytes, plant_texture_count;
@@ -97,6 +100,9 @@ static inline double manifest_extent_x_m(const manifest *manifest) {
 static inline double manifest_extent_z_m(const manifest *manifest) {
     return (manifest->samples.height - 1) * manifest->cell_z_m;
 }
+
+// Whether they have the same layers, and as many mask images.
+bool manifests_take_same_rules(const manifest *one, const manifest *other);
 
 // Returns the size, or 0 if a value is out of its range.
 size_t manifest_encode(const manifest *manifest, uint8_t file[MANIFEST_MAX_BYTES]);

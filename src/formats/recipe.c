@@ -104,6 +104,18 @@ static bool read_masks(yaml_file *file, const yaml_field *field, yaml_node_t *no
     return YAML_FIELDS(file, node, field->key, fields);
 }
 
+static bool read_colour_map(yaml_file *file, const yaml_field *field, yaml_node_t *node) {
+    recipe_colour_map *map = field->target;
+    map->strength = 1.0f;
+    if (node->type != YAML_MAPPING_NODE) {
+        return yaml_path(file, &(yaml_field){field->key, NULL, &map->file}, node);
+    }
+    const yaml_field fields[] = {{"file", yaml_path, &map->file},
+                                 {"strength", yaml_float, &map->strength, 0.0, 1.0}};
+    return YAML_FIELDS(file, node, field->key, fields) &&
+           (map->file.text[0] || yaml_fail(file, node, "%s needs a file", field->key));
+}
+
 static bool read_power_of_two(yaml_file *file, const yaml_field *field, yaml_node_t *node) {
     const int *value = field->target;
     return yaml_integer(file, field, node) &&
@@ -200,7 +212,7 @@ bool recipe_parse(job *job, const char *name, bytes text, recipe *recipe) {
         {"nodata", yaml_choice, &recipe->masks.voids, .choices = voids_names},
         {"masks", read_masks, &recipe->masks},
         {"mask_images", recipe_read_images, &recipe->images},
-        {"colour_map", yaml_path, &recipe->colour_map},
+        {"colour_map", read_colour_map, &recipe->colour_map},
         {"resolution", yaml_integer, &recipe->resolution, RECIPE_MIN_RESOLUTION, RECIPE_MAX_RESOLUTION},
         {"materials", yaml_text, recipe->materials.text, .count = sizeof recipe->materials.text},
         {"surface", read_surface, recipe},

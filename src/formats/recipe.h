@@ -26,6 +26,11 @@ typedef struct recipe_window {
     int line;
 } recipe_window;
 
+typedef struct recipe_colour_map {
+    path file;
+    float strength; // 0 if there is none
+} recipe_colour_map;
+
 // Paths are joined to the recipe's folder, and empty where absent. A size of 0 is fitted.
 typedef struct recipe {
     path file; // empty for a bake straight from a heightmap
@@ -36,7 +41,7 @@ typedef struct recipe {
     recipe_window window;
     knoll_mask_settings masks;
     recipe_images images;
-    path colour_map;
+    recipe_colour_map colour_map;
 
     int resolution; // weight texels on the longer side
     path materials; // as written, since it need not be a path

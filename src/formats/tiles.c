@@ -8,12 +8,16 @@
 
 _Static_assert((int)MAX_LAYERS <= (int)SHARD_MAX_ENTRIES, "a step of the materials is one shard");
 
-const char *const tile_set_names[] = {"heights", "weights", "masks", "occlusion", "pages", "presence", NULL};
+const char *const tile_set_names[] = {"heights",  "weights", "masks",   "occlusion", "pages",
+                                      "presence", "images",  "colours", NULL};
 
 grid_size level_size(const manifest *manifest, tile_set set, int level) {
     grid_size size = set == TILES_PAGES ? manifest->page_texels : manifest->texels;
     if (set == TILES_HEIGHTS) {
         size = (grid_size){manifest->samples.width - 1, manifest->samples.height - 1};
+    }
+    if (tile_maps(manifest, set) == 0) {
+        size = (grid_size){0};
     }
     return (grid_size){DIVIDE_UP(size.width, 1 << level), DIVIDE_UP(size.height, 1 << level)};
 }
@@ -33,17 +37,24 @@ int tile_levels(const manifest *manifest, tile_set set) {
 }
 
 int tile_maps(const manifest *manifest, tile_set set) {
-    if (set == TILES_WEIGHTS) {
+    switch (set) {
+    case TILES_WEIGHTS:
         return WEIGHT_MAPS(manifest->rules.layer_count);
-    }
-    if (set == TILES_PRESENCE) {
+    case TILES_PAGES:
+        return MATERIAL_MAPS;
+    case TILES_PRESENCE:
         return PRESENCE_MAPS(manifest->rules.layer_count);
+    case TILES_IMAGES:
+        return manifest->mask_image_count;
+    case TILES_COLOURS:
+        return manifest->colour_strength > 0;
+    default:
+        return 1;
     }
-    return set == TILES_PAGES ? MATERIAL_MAPS : 1;
 }
 
 knoll_texture_format tile_format(tile_set set) {
-    return set == TILES_OCCLUSION ? KNOLL_FORMAT_BC4 : KNOLL_FORMAT_BC7;
+    return set == TILES_OCCLUSION || set == TILES_IMAGES ? KNOLL_FORMAT_BC4 : KNOLL_FORMAT_BC7;
 }
 
 int tile_block_bytes(tile_set set) {

@@ -13,6 +13,8 @@ typedef enum tile_set {
     TILES_OCCLUSION, // one map of BC4: the share of the sky that is hidden
     TILES_PAGES,     // two maps of BC7, the colour and the surface, with a material's channels
     TILES_PRESENCE,  // PRESENCE_MAPS maps, which only exports read; see kernels/presence.h
+    TILES_IMAGES,    // a map of BC4 for each mask image
+    TILES_COLOURS,   // one map of BC7: the colour map, in sRGB
     TILE_SET_COUNT,
 } tile_set;
 
@@ -38,7 +40,7 @@ static inline int tile_side(tile_set set) {
     return set == TILES_PAGES ? PAGE_SIDE : TILE_SIDE;
 }
 
-// 0 for pages that were not baked.
+// 0 for a set that the bake lacks.
 int tile_levels(const manifest *manifest, tile_set set);
 
 // In texels, or in cells for heights. Each is exactly 2^level times as wide as those of level 0,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "formats/colour_map.h"
 #include "kernels/presence.h"
 
 #include <string.h>
@@ -188,6 +189,46 @@ void weights_read_present(const level_maps *maps, const level_maps *presence, re
             }
         }
     }
+}
+
+typedef struct gain_finder {
+    job *job;
+    const manifest *manifest;
+    const level_maps *weights;
+    plane *texels; // colours, which become gains
+} gain_finder;
+
+static bool find_gains(void *context, int index, int) {
+    enum { TEXELS = TILE_SIDE * TILE_SIDE };
+    const gain_finder *finder = context;
+    int layer_count = finder->manifest->rules.layer_count;
+    SCOPED uint8_t *texels = ALLOC(finder->job, uint8_t, 4 * TEXELS);
+    SCOPED uint8_t *planes = ALLOC(finder->job, uint8_t, layer_count *TEXELS);
+    if (!texels || !planes) {
+        return false;
+    }
+    rect area = tile_area(finder->texels->width, finder->texels->height, TILE_SIDE, index);
+    plane_read(finder->texels, area, texels, area.width);
+    weights_read(finder->weights, area, (weight_planes){planes, layer_count, area.width, TEXELS});
+    for (int i = 0; i < area.width * area.height; i++) {
+        uint8_t weights[MAX_LAYERS];
+        for (int layer = 0; layer < layer_count; layer++) {
+            weights[layer] = planes[layer * TEXELS + i];
+        }
+        colour_gain_find(finder->manifest, texels + 4 * i, weights, 1, texels + 4 * i);
+    }
+    plane_write(finder->texels, area, texels, area.width);
+    return true;
+}
+
+bool world_read_colour_gains(job *job, const baked_world *world, int level, plane *gains) {
+    level_maps colours;
+    ON_EXIT(level_maps_free) level_maps weights = {0};
+    bool is_read = world_read_level(job, world, TILES_COLOURS, level, &colours) &&
+                   world_read_level(job, world, TILES_WEIGHTS, level, &weights);
+    *gains = colours.maps[0];
+    return is_read && parallel_for(job, tile_count(gains->width, gains->height, TILE_SIDE), find_gains,
+                                   &(gain_finder){job, &world->manifest, &weights, gains});
 }
 
 texture material_array_shape(const manifest *manifest, material_array array, int first_level) {

@@ -43,6 +43,9 @@ void weights_read_present(const level_maps *maps, const level_maps *presence, re
 // Scales one texel's weights, of any total, and rounds them to `to.bytes[at]` in each plane.
 void weights_round(const float *weights, weight_planes to, size_t at);
 
+// For a world with a colour map: a level's gains (formats/colour_map.h), as a plane of RGBA texels.
+bool world_read_colour_gains(job *job, const baked_world *world, int level, plane *gains);
+
 typedef enum material_array { ARRAY_COLOUR, ARRAY_SURFACE } material_array;
 
 // The shape of an array whose largest mip is the bake's `first_level`, with no data.

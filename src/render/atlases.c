@@ -72,7 +72,7 @@ static void create(const scene *scene) {
     tile_cache_reset(&caches[PYRAMID_COVER], shape_of(world, world->texels, TILE_SIDE, FINEST_GROUND_M),
                      COVER_COLUMNS);
 
-    int cover_maps = COVER_WEIGHTS + WEIGHT_MAPS(world->rules.layer_count);
+    int cover_maps = cover_map_count(world);
     maps[PYRAMID_GROUND] = create_atlas(PYRAMID_GROUND, "ground_heights", "r32uint", 0, 0);
     normals = create_atlas(PYRAMID_GROUND, "ground_normals", "rgb10a2unorm", 0, 0);
     maps[PYRAMID_COVER] = create_atlas(PYRAMID_COVER, "cover_maps", "rgba8unorm", cover_maps, 0);

@@ -12,6 +12,11 @@ typedef struct slot_texels {
     uint8_t at[SLOT_SIDE][SLOT_SIDE][4];
 } slot_texels;
 
+// The cover's maps. In a world with a colour map, the last holds its gains.
+static inline int cover_map_count(const manifest *world) {
+    return COVER_WEIGHTS + tile_maps(world, TILES_WEIGHTS) + tile_maps(world, TILES_COLOURS);
+}
+
 // For the cover and the pages. The texels are those of `part`, in packed rows.
 void atlas_write(int pyramid, int slot, int map, rect part, const slot_texels *texels);
 vec2i atlas_corner(int pyramid, int slot);

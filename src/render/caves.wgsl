@@ -109,7 +109,8 @@ fn texture_rock(vertex: cave_vertex) -> packed_surface {
     let relief = relief_at(point, mix(vec3f(1 - dirt, 0, 1), character.yzw, soil));
     // The target has no room for occlusion beside the daylight, so the colour takes some of it.
     let occlusion = mix(1, material.finish.y, 0.4);
-    let tint = relief.tint * mix(strata_tint(point), vec3f(1), max(soil, dirt)) * occlusion;
+    let gain = mix(vec3f(1), colour_gain(point.position.xz, cover_level), soil);
+    let tint = relief.tint * gain * mix(strata_tint(point), vec3f(1), max(soil, dirt)) * occlusion;
     return surface_pack(KIND_CAVE, min(material.colour.rgb * tint, vec3f(0.92)),
                         bumped(bumped(normal, relief.bump), material.bump), material.finish.x, sqrt(sky));
 }

@@ -1,6 +1,8 @@
 #include "render/palette.h"
 
+#include "formats/colour_map.h"
 #include "kernels/run/block_codec.h"
+#include "render/atlases.h"
 #include "render/pass.h"
 
 #include <stdlib.h>
@@ -122,6 +124,9 @@ static void prepare(const frame *frame) {
         .triplanar_sharpness = sharpness > 0 ? sharpness : world->blend.triplanar_sharpness,
         .height_blend = world->blend.height_blend,
         .deepest_relief_m = 1e-3f,
+        .gain_map = world->colour_strength > 0 ? cover_map_count(world) - 1 : 0,
+        .gain_neutral = GAIN_NEUTRAL / 255.0f,
+        .gain_stops = 255.0f / GAIN_STEPS_A_STOP,
     };
     for (int i = 0; i < palette.count; i++) {
         palette.deepest_relief_m = MAX(palette.deepest_relief_m, world->layers[i].relief_m);

@@ -9,7 +9,7 @@ BOUND var<storage, read_write> drawn_plants: array<drawn_plant>;
 fn ground_albedo(foot: vec3f, normal: vec3f) -> vec3f {
     let point = surface_point(foot, normal, vec3f(1, 0, 0), vec3f(0, 0, 1), 1);
     let level = i32(max(pyramid_level(PYRAMID_PAGES, point.footprint_m), 0));
-    return page_material(point, page_find(foot.xz, level)).colour.rgb * relief_at(point, vec3f(0, 1, 0)).tint;
+    return page_material(point, page_find(foot.xz, level)).colour.rgb * relief_at(point, vec3f(0, 1, 0)).tint * colour_gain(foot.xz, cover_level_of(level));
 }
 
 // Grass on stone or earth is straw, never grey or red; and even on dark ground it catches the light.

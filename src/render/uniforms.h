@@ -106,6 +106,9 @@ STRUCT(palette_uniforms) {
     FIELD(f32, triplanar_sharpness)
     FIELD(f32, height_blend)
     FIELD(f32, deepest_relief_m)
+    FIELD(i32, gain_map) // the cover's map for the colour map, or 0
+    FIELD(f32, gain_neutral) // its value that changes nothing
+    FIELD(f32, gain_stops) // from 0 to 1 of it
 };
 
 // What the sky pass works out for the time of day.

@@ -147,3 +147,20 @@ float baked_stream_width(const manifest *manifest, texel_channels masks) {
     const manifest_packing *packing = &manifest->packing;
     return LANE(exp2_f(0.5f * (packing->flow_low + masks.a * (packing->flow_high - packing->flow_low))), 0);
 }
+
+float judged_shore_m(const manifest *manifest, float height_m, float east, float south) {
+    const float least_slope = 0.02f;
+    return (height_m - (float)manifest->masks.sea_level_m) /
+           MAX(sqrtf(east * east + south * south), least_slope);
+}
+
+bool rules_read_mask(const rule_set *rules, int mask) {
+    bool is_read = false;
+    for (const rule *rule = rules->rules; rule < rules->rules + rules->rule_count; rule++) {
+        is_read |= rule->image >= 0 && MASK_COUNT + rule->image == mask;
+        for (int i = 0; i < rule->range_count; i++) {
+            is_read |= rule->ranges[i].mask == mask;
+        }
+    }
+    return is_read;
+}

@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "kernels/run/block_codec.h"
+#include "kernels/run/compute.h"
 #include "retexture/patch.h"
 #include "terrain/stencils.h"
 
@@ -24,18 +24,15 @@ enum {
 #define LANDFORM_CHANGE 0.08f
 // Ground whose slope changes by this much across a hollow is a channel.
 #define CHANNEL_TURN 0.4f
-// The distance to the sea is not baked. It is judged from the height and the slope, or at least this one.
-#define LEAST_SHORE_SLOPE 0.02f
 
 typedef struct workbench {
     int32_t base_mm[ROWS * STRIDE], deltas_mm[ROWS * STRIDE];
     float heights_m[ROWS * STRIDE];
     float change_m[PATCH_POINTS];
     float channel[PATCH_POINTS]; // from 0 to 1
-    texel_channels baked[WEIGHT_MAPS(MAX_LAYERS)][PATCH_POINTS];
-    float masks[MASK_COUNT][PLANE];
+    texel_channels baked[PATCH_POINTS];
+    float masks[MASK_COUNT + MAX_MASK_IMAGES][PLANE];
     uint8_t weights[MAX_LAYERS][PLANE];
-    rule_set rules;
 } workbench;
 
 static node_grid with_apron(node_grid grid) {
@@ -105,7 +102,7 @@ static void measure_shape(const ground_source *source, int level, workbench *ben
         1 - measure_bend(source, level, curvature_m, CURVATURE_CELLS, bench, MASK_CURVATURE);
     float wide_cavity = 1 - measure_bend(source, level, cavity_m, CAVITY_CELLS, bench, MASK_CAVITY);
     for (int point = 0; point < PATCH_POINTS; point++) {
-        texel_channels baked = bench->baked[0][point];
+        texel_channels baked = bench->baked[point];
         float curvature = (2 * baked.g - 1) * manifest->packing.curvature_scale;
         float hollow = baked.b / sqrtf(MAX(1 - baked.b * baked.b, 1e-4f)) / cavity_m;
         float change_m = bench->change_m[point];
@@ -133,72 +130,35 @@ static void measure_masks(const ground_source *source, int level, const patch_fl
     for (int point = 0; point < PATCH_POINTS; point++) {
         int i = plane_index(point);
         float height_m = bench->masks[MASK_HEIGHT][i] = bench->heights_m[FIRST + i];
-        float east = bench->masks[MASK_SLOPE][i];
-        float south = bench->masks[MASK_ASPECT][i];
-        bench->masks[MASK_SHORE][i] = (height_m - (float)manifest->masks.sea_level_m) /
-                                      MAX(sqrtf(east * east + south * south), LEAST_SHORE_SLOPE);
+        bench->masks[MASK_SHORE][i] =
+            judged_shore_m(manifest, height_m, bench->masks[MASK_SLOPE][i], bench->masks[MASK_ASPECT][i]);
         float baked_share = 1 - flow->shares[point];
         bench->masks[MASK_FLOW][i] =
             flow->stream_widths[point] * (1 + channel_gain * bench->channel[point]) +
-            (baked_share > 0 ? baked_share * baked_stream_width(manifest, bench->baked[0][point]) : 0);
+            (baked_share > 0 ? baked_share * baked_stream_width(manifest, bench->baked[point]) : 0);
     }
     finish_masks_params finish = masks_finish(&manifest->masks, MASK_BIT(MASK_COUNT) - 1, STRIDE, PLANE);
     launch(&kernel_finish_masks, &finish, bench->masks, NULL);
 }
 
-static bool read_occlusion(job *job, const ground_source *source, node_grid grid, workbench *bench) {
-    bool is_read = false;
-    for (const rule *rule = bench->rules.rules; rule < bench->rules.rules + bench->rules.rule_count; rule++) {
-        for (int i = 0; i < rule->range_count; i++) {
-            is_read |= rule->ranges[i].mask == MASK_OCCLUSION;
-        }
+// The occlusion, or a mask image. Neither changes with the ground.
+static bool read_grey(job *job, const ground_source *source, int mask, node_grid grid, workbench *bench) {
+    if (!rules_read_mask(&source->manifest->rules, mask)) {
+        return true;
     }
-    if (is_read && !source_texels(job, source, TILES_OCCLUSION, 0, grid, bench->baked[0])) {
+    bool is_image = mask >= MASK_COUNT;
+    if (!source_texels(job, source, is_image ? TILES_IMAGES : TILES_OCCLUSION,
+                       is_image ? mask - MASK_COUNT : 0, grid, bench->baked)) {
         return false;
     }
-    for (int point = 0; is_read && point < PATCH_POINTS; point++) {
-        bench->masks[MASK_OCCLUSION][plane_index(point)] = bench->baked[0][point].r;
-    }
-    return true;
-}
-
-// A bake does not keep its mask images. So a rule that read any holds where its layer was baked: image N
-// becomes the baked weight of layer N.
-static bool stand_in_for_images(job *job, const ground_source *source, node_grid grid, workbench *bench,
-                                float *images) {
-    for (rule *rule = bench->rules.rules; rule < bench->rules.rules + bench->rules.rule_count; rule++) {
-        int kept = 0;
-        for (int i = 0; i < rule->range_count; i++) {
-            rule->ranges[kept] = rule->ranges[i];
-            kept += rule->ranges[i].mask < MASK_COUNT;
-        }
-        if (rule->image >= 0 || kept < rule->range_count) {
-            rule->image = rule->layer;
-            rule->strength = rule->patches = 1;
-        }
-        rule->range_count = kept;
-    }
-    int layer_count = bench->rules.layer_count;
-    for (int map = 0; map < WEIGHT_MAPS(layer_count); map++) {
-        if (!source_texels(job, source, TILES_WEIGHTS, map, grid, bench->baked[map])) {
-            return false;
-        }
-    }
     for (int point = 0; point < PATCH_POINTS; point++) {
-        float weights[MAX_LAYERS];
-        for (int layer = 0; layer < MAX_LAYERS; layer++) {
-            weights[layer] = bench->baked[layer / LAYERS_A_MAP][point][layer % LAYERS_A_MAP];
-        }
-        weights_decode(weights, layer_count);
-        for (int layer = 0; layer < layer_count; layer++) {
-            images[layer * PLANE + plane_index(point)] = weights[layer];
-        }
+        bench->masks[mask][plane_index(point)] = bench->baked[point].r;
     }
     return true;
 }
 
 // Only on the part that has changed, which for a dab on a coarse grid is a few points.
-static void run_rules(const ground_source *source, node_grid grid, float *images, workbench *bench) {
+static void run_rules(const ground_source *source, node_grid grid, workbench *bench) {
     rect changed = {0};
     for (int point = 0; point < PATCH_POINTS; point += KERNEL_ROW_MULTIPLE) {
         float most_m = 0;
@@ -218,14 +178,13 @@ static void run_rules(const ground_source *source, node_grid grid, float *images
                            .spacing_x_m = spacing_m,
                            .spacing_z_m = spacing_m};
     int first = changed.y * STRIDE + changed.x;
-    bool has_images = source->manifest->mask_image_count > 0;
     compute_launch(NULL, &(kernel_launch){&kernel_rules,
                                           &params,
                                           changed.width,
                                           changed.height,
-                                          {{&bench->rules},
+                                          {{(void *)&source->manifest->rules},
                                            {bench->masks[0] + first},
-                                           {has_images ? images + first : images},
+                                           {bench->masks[MASK_COUNT] + first},
                                            {bench->weights[0] + first}}});
 }
 
@@ -235,7 +194,7 @@ static void fade_with_change(const ground_source *source, const workbench *bench
         float cover = smooth_to(bench->change_m[point], whole_m);
         int total = 0;
         int before = 0;
-        for (int layer = 0; cover > 0 && layer < bench->rules.layer_count; layer++) {
+        for (int layer = 0; cover > 0 && layer < source->manifest->rules.layer_count; layer++) {
             total += bench->weights[layer][plane_index(point)];
             int through = (int)((float)total * cover + 0.5f);
             points[point][layer] = (uint8_t)(through - before);
@@ -247,19 +206,19 @@ static void fade_with_change(const ground_source *source, const workbench *bench
 bool patch_apply_rules(job *job, const ground_source *source, node_grid grid, const patch_flow *flow,
                        patch_point *points) {
     SCOPED workbench *bench = ALLOC(job, workbench, 1);
-    if (!bench || !source_texels(job, source, TILES_MASKS, 0, grid, bench->baked[0]) ||
+    if (!bench || !source_texels(job, source, TILES_MASKS, 0, grid, bench->baked) ||
         !read_heights(source, grid, bench)) {
         return false;
     }
-    bench->rules = source->manifest->rules;
     measure_masks(source, grid.level, flow, bench);
-    bool has_images = source->manifest->mask_image_count > 0;
-    SCOPED float *images = ALLOC(job, float, has_images ? MAX_LAYERS *PLANE : 0);
-    if (!images || !read_occlusion(job, source, grid, bench) ||
-        (has_images && !stand_in_for_images(job, source, grid, bench, images))) {
+    bool has_all = read_grey(job, source, MASK_OCCLUSION, grid, bench);
+    for (int image = 0; image < source->manifest->mask_image_count; image++) {
+        has_all &= read_grey(job, source, MASK_COUNT + image, grid, bench);
+    }
+    if (!has_all) {
         return false;
     }
-    run_rules(source, grid, images, bench);
+    run_rules(source, grid, bench);
     fade_with_change(source, bench, points);
     return true;
 }

@@ -55,6 +55,12 @@ bool source_texels(job *job, const ground_source *source, tile_set set, int map,
 // The square root of the upstream area, out of a texel of the masks.
 float baked_stream_width(const manifest *manifest, texel_channels masks);
 
+// The distance to the sea is not baked, so it is judged from the height and its rise a metre each way.
+float judged_shore_m(const manifest *manifest, float height_m, float east, float south);
+
+// Whether any rule reads a mask_id, or MASK_COUNT + the number of a mask image.
+bool rules_read_mask(const rule_set *rules, int mask);
+
 // edited_nodes.c
 
 // Reads single nodes, quickly when they come in runs. Start with only the land. It must not outlast the

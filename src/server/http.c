@@ -1,6 +1,7 @@
 // Routes HTTP requests.
 #include "server/gate.h"
 #include "server/site.h"
+#include "server/studio.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -77,7 +78,7 @@ static int confirm_upgrade(struct lws *request, const char *upgrade) {
     access_link link;
     bool is_ours = strcasecmp(upgrade, "websocket") == 0 &&
                    lws_hdr_copy(request, protocol, sizeof protocol, WSI_TOKEN_PROTOCOL) > 0 &&
-                   strcmp(protocol, SOCKET_PROTOCOL) == 0;
+                   (strcmp(protocol, SOCKET_PROTOCOL) == 0 || strcmp(protocol, STUDIO_PROTOCOL) == 0);
     if (is_ours && !gate_objection(request, &link)) {
         return 0;
     }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "server/gate.h"
+#include "server/studio.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,6 +58,7 @@ static bool start_library(knoll_server *server, const knoll_serve_desc *desc) {
     lws_set_log_level(0, NULL);
     server->protocols[0] = http_protocol;
     server->protocols[1] = socket_protocol;
+    server->protocols[2] = studio_protocol;
     struct lws_context_creation_info info = {
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
                    (desc->key ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
@@ -93,7 +95,7 @@ static void stop_loop(uv_async_t *request) {
 static bool start(knoll_server *server, const knoll_serve_desc *desc) {
     room_desc room = {.wake = socket_wake, .url = desc->url ? server->url : NULL};
     if (!check_exposure(&server->job, desc) || (desc->url && !gate_set_public_url(server, desc->url)) ||
-        !find_world(server, desc->world) ||
+        !studio_open(server, desc) || !find_world(server, desc->world) ||
         !hosting_open(&server->job, &server->hosting, &server->loop, server->world.text, room)) {
         return false;
     }
@@ -153,12 +155,14 @@ void knoll_server_close(knoll_server *server) {
         return;
     }
     listener_close(server);
+    studio_stop(server);
     hosting_stop(&server->hosting);
     uv_close((uv_handle_t *)&server->stop_request, NULL);
     // On a loop of ours, the library first asks for its handles to close and is freed after they have.
     lws_context_destroy(server->context);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     lws_context_destroy(server->context);
+    studio_close(server);
     hosting_close(&server->hosting);
     uv_loop_close(&server->loop);
     memory_free(server);

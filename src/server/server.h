@@ -15,11 +15,14 @@ enum {
     WRITE_PIECE_BYTES = 128 << 10, // the most that one connection writes before the next has a turn
 };
 
+typedef struct studio studio;
+
 struct knoll_server {
     job job;
     path world; // absolute, with links resolved
     char url[URL_BYTES];
     hosting hosting;
+    studio *studio;
 
     // Where links are needed; otherwise empty.
     char public_host[MAX_HOST_BYTES];
@@ -32,7 +35,7 @@ struct knoll_server {
     uv_timer_t listen_again;
     int listener, port;
     int connections;
-    struct lws_protocols protocols[3]; // ends with zeros
+    struct lws_protocols protocols[4]; // ends with zeros
     struct lws_context *context;
     struct lws_vhost *vhost;
 

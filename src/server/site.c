@@ -1,5 +1,6 @@
 #include "server/site.h"
 
+#include "bake/specimen.h"
 #include "formats/world_folder.h"
 #include "server/web_assets.h"
 
@@ -63,8 +64,15 @@ static int open_without_links(const char *name) {
     return is_direct ? open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
 }
 
+// The lab's specimens are worlds inside the world.
+static const char *name_in_own_world(const char *name) {
+    size_t prefix = strlen(SPECIMENS_FOLDER "/");
+    const char *slash = strncmp(name, SPECIMENS_FOLDER "/", prefix) == 0 ? strchr(name + prefix, '/') : NULL;
+    return slash ? slash + 1 : name;
+}
+
 static response world_file(const knoll_server *server, const char *name) {
-    const char *type = public_type(name);
+    const char *type = public_type(name_in_own_world(name));
     int file = type ? open_without_links(path_format("%s/%s", server->world.text, name).text) : -1;
     if (file < 0) {
         return not_found();
@@ -76,7 +84,7 @@ static response world_file(const knoll_server *server, const char *name) {
     }
     response found = {.status = HTTP_STATUS_OK,
                       .type = type,
-                      .immutable = is_baked(name),
+                      .immutable = is_baked(name_in_own_world(name)),
                       .from_file = true,
                       .file = file,
                       .size = (size_t)status.st_size};

@@ -27,10 +27,11 @@ static bool needs_rebase(job *job, const char *world_folder, digest base_hash, b
         return false;
     }
     return may_rebase ||
-           job_fail(job, KNOLL_ERROR_INPUT,
-                    "%s: has edits that were made on another heightmap; give --rebase to move them "
-                    "onto this one, or bake to another folder",
-                    world_folder);
+           job_fail(
+               job, KNOLL_ERROR_INPUT,
+               "%s: has edits that were made on another heightmap; run knoll bake with --rebase to move them "
+               "onto this one, or bake to another folder",
+               world_folder);
 }
 
 bool edits_check_base(job *job, const char *world_folder, digest base_hash, bool may_rebase) {

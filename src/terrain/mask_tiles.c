@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { CUBIC_TAPS = 4, HORIZON_RADIUS_RATIO = 4, MAX_PASSES = MASK_COUNT + PYRAMID_MAX_LEVELS };
+enum { CUBIC_TAPS = 4, HORIZON_RADIUS_RATIO = 4, MAX_PASSES = MASK_COUNT + MAX_PYRAMID_LEVELS };
 
 // A grid's points along one axis of a level, as the positions of kernels/interpolate.h.
 typedef struct axis {

@@ -123,7 +123,7 @@ static bool choose_ratios(halving *work, double cell_m) {
     work->ratio_x = can_x && (!can_z || last->cell_x_m <= last->cell_z_m * LONG_CELL_RATIO) ? 2 : 1;
     work->ratio_z = can_z && (!can_x || last->cell_z_m <= last->cell_x_m * LONG_CELL_RATIO) ? 2 : 1;
     return (can_x || can_z) && MIN(last->cell_x_m, last->cell_z_m) < cell_m &&
-           work->pyramid->level_count < PYRAMID_MAX_LEVELS;
+           work->pyramid->level_count < MAX_PYRAMID_LEVELS;
 }
 
 bool pyramid_grow(job *job, pyramid *pyramid, double cell_m) {

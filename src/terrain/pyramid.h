@@ -4,7 +4,7 @@
 
 #include "terrain/heightfield.h"
 
-enum { PYRAMID_MAX_LEVELS = 40 };
+enum { MAX_PYRAMID_LEVELS = 40 };
 
 // What lies beyond the map's edge.
 typedef enum pyramid_edge {
@@ -21,7 +21,7 @@ typedef struct pyramid_level {
 typedef struct pyramid {
     pyramid_edge edge;
     int level_count;
-    pyramid_level levels[PYRAMID_MAX_LEVELS];
+    pyramid_level levels[MAX_PYRAMID_LEVELS];
 } pyramid;
 
 // Adds levels until one has cells of at least `cell_m` both ways, or the map cannot be halved.

@@ -30,19 +30,18 @@ function fit(client: Client, canvas: HTMLCanvasElement): void {
   client.resize(canvas.width, canvas.height);
 }
 
-async function start(prepare: (client: Client) => void, imports: Platform["imports"]): Promise<Client> {
+async function start(prepare: (client: Client) => void, world: string): Promise<Client> {
   if (!navigator.gpu) throw new Error(whyNoWebGpu());
   const canvas = byId("view") as HTMLCanvasElement;
   const context = required(canvas.getContext("webgpu"), "WebGPU canvas");
   const platform: Platform = {
     gpu: navigator.gpu,
     wasm: fetch("knoll.wasm").then((response) => response.arrayBuffer()),
-    worldUrl: new URL("world/", location.href),
+    worldUrl: new URL(world, location.href),
     attach: (device) => context.configure({ device, format: "rgba8unorm" }),
     screen: () => context.getCurrentTexture(),
     nextFrame: () => new Promise(requestAnimationFrame),
     report,
-    imports,
   };
   return Client.start(platform, (client) => {
     prepare(client);
@@ -56,10 +55,10 @@ async function start(prepare: (client: Client) => void, imports: Platform["impor
 }
 
 /** Starts the client, explains any failure in the page, and sets the global `knoll`. */
-export function runInPage(prepare: (client: Client) => void, imports?: Platform["imports"]): void {
+export function runInPage(prepare: (client: Client) => void, world = "world/"): void {
   document.body.classList.toggle("bare", new URLSearchParams(location.search).get("ui") === "0");
   let client: Client | undefined;
-  const starting = start(prepare, imports).then((started) => (client = started));
+  const starting = start(prepare, world).then((started) => (client = started));
   starting.then(({ running }) => running).catch((error: Error) => report(error.message));
 
   const knoll = {

@@ -174,7 +174,8 @@ static bool describe(void *context) {
     int block_width = 0, block_height = 0;
     api->GDALGetBlockSize(first, &block_width, &block_height);
     raster_use_strips(file, MAX(block_height, 1), STRIP_BYTES);
-    return true;
+    const char *driver = api->GDALGetDriverShortName(api->GDALGetDatasetDriver(state->dataset));
+    return strcmp(driver, "AAIGrid") != 0 || ascii_grid_check(api, file, state->name.text);
 }
 
 static bool read_band(const gdal_state *state, GDALRasterBandH band, sample_type type, void *samples,

@@ -19,6 +19,15 @@ fn cover_map(uv: vec2f, map: i32) -> vec4f {
     return textureSampleLevel(cover_maps, clamp_sampler, uv, map, 0);
 }
 
+// What the colour map multiplies the ground's albedo by; see formats/colour_map.h.
+fn colour_gain(position: vec2f, level: i32) -> vec3f {
+    if (palette.gain_map == 0) {
+        return vec3f(1);
+    }
+    let stored = cover_map(cover_find(position, level), palette.gain_map).rgb;
+    return exp2((stored - palette.gain_neutral) * palette.gain_stops);
+}
+
 fn baked_texel_m(pyramid: i32) -> f32 {
     return ldexp(pyramids[pyramid].texel_m.x, pyramids[pyramid].baked_level);
 }

@@ -66,7 +66,8 @@ fn ground_surface(on_mesh: surface_point, found: parallax, pixel: vec2i) -> surf
     // Many sets have no occlusion of their own, and in shade their hollows would not show.
     let hollow = saturate(0.55 + 1.3 * material.colour.a);
     let openness = material.finish.y * hollow * pow(1 - character.x, 1.5);
-    return surface(min(material.colour.rgb * relief.tint, vec3f(0.92)),
+    let gain = colour_gain(point.position.xz, cover_level - CHARACTER_COARSENESS);
+    return surface(min(material.colour.rgb * relief.tint * gain, vec3f(0.92)),
                    bumped(bumped(point.normal, relief.bump), material.bump), material.finish.x,
                    openness, found.sunlit, 0);
 }

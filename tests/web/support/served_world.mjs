@@ -12,8 +12,10 @@ export const knoll = (words, input) =>
 /** `options` are more words for the command. With `--url` among them, the result has `links` by role. */
 export async function serve(folder, port = 0, options = []) {
   const child = spawn(program, ["serve", folder, "--port", `${port}`, ...options], {
-    stdio: ["ignore", "pipe", "ignore"],
+    stdio: ["ignore", "pipe", "pipe"],
   });
+  let log = "";
+  child.stderr.on("data", (text) => (log += text));
   process.on("exit", () => child.kill("SIGKILL"));
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   const { value: line } = await lines.next();
@@ -28,6 +30,7 @@ export async function serve(folder, port = 0, options = []) {
     url,
     links,
     script,
+    log: () => log,
     height: (x, z) => Number(script(`height ${x} ${z}`)),
     async kill() {
       child.kill("SIGKILL");
