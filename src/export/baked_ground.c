@@ -73,6 +73,8 @@ bool baked_ground_load(job *job, const baked_world *world, point_grid grid, rect
            (!(parts & GROUND_WEIGHTS) ||
             (load_level(job, world, TILES_WEIGHTS, grid, area, &ground->weights) &&
              load_level(job, world, TILES_PRESENCE, grid, area, &ground->presence))) &&
+           (!(parts & GROUND_COLOURS) ||
+            load_level(job, world, TILES_COLOURS, grid, area, &ground->colours)) &&
            (!(parts & GROUND_MASKS) ||
             (load_level(job, world, TILES_MASKS, grid, area, &ground->masks) &&
              load_level(job, world, TILES_OCCLUSION, grid, area, &ground->occlusion)));
@@ -83,6 +85,7 @@ void baked_ground_free(baked_ground *ground) {
     level_maps_free(&ground->weights.maps);
     level_maps_free(&ground->presence.maps);
     level_maps_free(&ground->masks.maps);
+    level_maps_free(&ground->colours.maps);
     level_maps_free(&ground->occlusion.maps);
 }
 
@@ -164,7 +167,8 @@ static bool fill_weights(const baked_ground *ground, const ground_patch *patch) 
     return true;
 }
 
-static bool fill_masks(job *job, const baked_level *level, const ground_patch *patch, int first, int count) {
+static bool fill_channels(job *job, const baked_level *level, const ground_patch *patch, uint8_t *planes,
+                          int count) {
     rect window = window_of(level, patch->grid, patch->area);
     SCOPED place *columns = list_columns(job, level, patch, window);
     SCOPED uint8_t(*texels)[PACKED_MASKS] = memory_alloc(job, window.width * window.height, PACKED_MASKS);
@@ -177,10 +181,10 @@ static bool fill_masks(job *job, const baked_level *level, const ground_patch *p
         for (int x = 0; x < patch->area.width; x++) {
             int upper = (row.index - window.y) * window.width + columns[x].index;
             int lower = upper + window.width;
-            for (int mask = 0; mask < count; mask++) {
-                float corners[] = {texels[upper][mask], texels[upper + 1][mask], texels[lower][mask],
-                                   texels[lower + 1][mask]};
-                patch->masks[(first + mask) * patch->plane + y * patch->stride + x] =
+            for (int channel = 0; channel < count; channel++) {
+                float corners[] = {texels[upper][channel], texels[upper + 1][channel], texels[lower][channel],
+                                   texels[lower + 1][channel]};
+                planes[channel * patch->plane + y * patch->stride + x] =
                     (uint8_t)(BILINEAR(corners, 2, columns[x].share, row.share) + 0.5f);
             }
         }
@@ -191,6 +195,9 @@ static bool fill_masks(job *job, const baked_level *level, const ground_patch *p
 bool baked_ground_fill(const baked_ground *ground, const ground_patch *patch) {
     return (!patch->heights_m || fill_heights(ground, patch)) &&
            (!patch->holes || fill_holes(ground, patch)) && (!patch->weights || fill_weights(ground, patch)) &&
-           (!patch->masks || (fill_masks(ground->job, &ground->masks, patch, 0, PACKED_MASKS) &&
-                              fill_masks(ground->job, &ground->occlusion, patch, PACKED_MASKS, 1)));
+           (!patch->colours ||
+            fill_channels(ground->job, &ground->colours, patch, patch->colours, PATCH_COLOURS)) &&
+           (!patch->masks || (fill_channels(ground->job, &ground->masks, patch, patch->masks, PACKED_MASKS) &&
+                              fill_channels(ground->job, &ground->occlusion, patch,
+                                            patch->masks + PACKED_MASKS * patch->plane, 1)));
 }

@@ -11,7 +11,7 @@ typedef struct baked_level {
 // The tiles under one area of one grid.
 typedef struct baked_ground {
     job *job;
-    baked_level heights, weights, presence, masks, occlusion;
+    baked_level heights, weights, presence, masks, occlusion, colours;
 } baked_ground;
 
 // Free it even after a failure.

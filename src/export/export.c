@@ -39,10 +39,11 @@ static void introduce(const export_work *work) {
     const export_source *source = work->source;
     knoll_region region = source->region;
     json_object_update_new(work->description,
-                           json_pack("{s:s, s:s, s:[ffff], s:[ff], s:i}", "kind", "export", "target",
+                           json_pack("{s:s, s:s, s:[ffff], s:[ff], s:i, s:b}", "kind", "export", "target",
                                      work->target, "region_m", region.west_m, region.north_m, region.east_m,
                                      region.south_m, "extent_m", source->extent_x_m, source->extent_z_m,
-                                     "layer_id_count", work->record->id_count));
+                                     "layer_id_count", work->record->id_count, "has_colour_map",
+                                     source_has_colours(source)));
     for (int layer = 0; layer < source_layer_count(source); layer++) {
         json_object_set_new(layer_description(work, layer), "id",
                             json_integer(work->record->layer_ids[layer]));

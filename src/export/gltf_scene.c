@@ -101,9 +101,9 @@ static bool write_tile(scene_writer *writer, int tile) {
     gltf_add_node(
         file, name.text,
         gltf_add_mesh(file, name.text, json_pack("[o]", gltf_primitive(file, &mesh, material, false))));
-    return source_walk(work->source,
-                       &(ground_walk){writer->texels.grid, writer->covered, GROUND_HEIGHTS | GROUND_WEIGHTS,
-                                      1, take_surface, writer}) &&
+    return source_walk(work->source, &(ground_walk){writer->texels.grid, writer->covered,
+                                                    GROUND_HEIGHTS | GROUND_WEIGHTS | GROUND_GAINS, 1,
+                                                    take_surface, writer}) &&
            image_write_jpeg(work->job, picture_name.text, &writer->picture) &&
            gltf_write_buffer(file, work->output, buffer_uri.text);
 }

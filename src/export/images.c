@@ -1,6 +1,7 @@
 // Plain files for any engine or tool: a GeoTIFF, PNGs, and textures in KTX2 or DDS.
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "export/colours.h"
 #include "export/edited_masks.h"
 #include "export/scenery.h"
 #include "export/splatmaps.h"
@@ -238,5 +239,5 @@ bool export_images(const export_work *work) {
                            source_centres(source, texels_x, texels_z)};
     describe(&writer);
     return write_heights(&writer) && write_weights(&writer) && write_masks(&writer) && write_arrays(work) &&
-           scenery_write(work, writer.sample_grid);
+           colours_write_picture(work) && scenery_write(work, writer.sample_grid);
 }

@@ -1,6 +1,7 @@
 #include "export/painter.h"
 
 #include "base/memory.h"
+#include "export/colours.h"
 #include "kernels/relief.h"
 
 #include <string.h>
@@ -59,6 +60,12 @@ painted_patch *paint_patch(job *job, const palette *palette, const ground_patch 
                                            {painted->masks},
                                            {painted->weights},
                                            {painted->maps}}});
+    for (int y = 0; patch->gains && y < patch->area.height; y++) {
+        for (int x = 0; x < patch->area.width; x++) {
+            colours_apply_gains(patch, y * patch->stride + x,
+                                (uint8_t *)&painted->maps[ARRAY_COLOUR][y * PATCH_SIDE + x]);
+        }
+    }
     return painted;
 }
 

@@ -4,15 +4,18 @@
 
 bool patch_create(job *job, point_grid grid, rect area, int parts, int layer_count, ground_patch *patch) {
     int plane = area.width * area.height;
-    *patch = (ground_patch){grid,
-                            area,
-                            area.width,
-                            plane,
-                            layer_count,
-                            .heights_m = parts & GROUND_HEIGHTS ? ALLOC(job, float, plane) : NULL,
-                            .holes = parts & GROUND_HOLES ? ALLOC(job, uint8_t, plane) : NULL,
-                            .weights = parts & GROUND_WEIGHTS ? memory_alloc(job, layer_count, plane) : NULL,
-                            .masks = parts & GROUND_MASKS ? memory_alloc(job, PATCH_MASKS, plane) : NULL};
+    *patch =
+        (ground_patch){grid,
+                       area,
+                       area.width,
+                       plane,
+                       layer_count,
+                       .heights_m = parts & GROUND_HEIGHTS ? ALLOC(job, float, plane) : NULL,
+                       .holes = parts & GROUND_HOLES ? ALLOC(job, uint8_t, plane) : NULL,
+                       .weights = parts & GROUND_WEIGHTS ? memory_alloc(job, layer_count, plane) : NULL,
+                       .masks = parts & GROUND_MASKS ? memory_alloc(job, PATCH_MASKS, plane) : NULL,
+                       .colours = parts & GROUND_COLOURS ? memory_alloc(job, PATCH_COLOURS, plane) : NULL,
+                       .gains = parts & GROUND_GAINS ? memory_alloc(job, PATCH_COLOURS, plane) : NULL};
     return job_ok(job);
 }
 
@@ -21,6 +24,8 @@ void patch_free(ground_patch *patch) {
     memory_free(patch->holes);
     memory_free(patch->weights);
     memory_free(patch->masks);
+    memory_free(patch->colours);
+    memory_free(patch->gains);
 }
 
 ground_patch patch_part(const ground_patch *patch, rect area) {
@@ -31,6 +36,8 @@ ground_patch patch_part(const ground_patch *patch, rect area) {
     part.holes = patch->holes ? patch->holes + first : NULL;
     part.weights = patch->weights ? patch->weights + first : NULL;
     part.masks = patch->masks ? patch->masks + first : NULL;
+    part.colours = patch->colours ? patch->colours + first : NULL;
+    part.gains = patch->gains ? patch->gains + first : NULL;
     return part;
 }
 

@@ -22,12 +22,16 @@ typedef enum ground_part {
     GROUND_HOLES = 2,
     GROUND_WEIGHTS = 4,
     GROUND_MASKS = 8,
-    GROUND_AS_BAKED = 16, // not a part: leaves out sculpting and paint
+    GROUND_COLOURS = 16,  // this and the next are left out in a world without a colour map
+    GROUND_GAINS = 32,    // with the colours and weights that they are made from
+    GROUND_AS_BAKED = 64, // not a part: leaves out sculpting and paint
     GROUND_SURFACE = GROUND_HEIGHTS | GROUND_HOLES | GROUND_WEIGHTS,
 } ground_part;
 
 // The four channels of manifest_packing, and then occlusion.
 enum { PACKED_MASKS = 4, PATCH_MASKS = 5 };
+
+enum { PATCH_COLOURS = 3 };
 
 // Why the terrain has no ground at a point. A height tile marks voids with the same value.
 enum { HOLE_VOID = 1, HOLE_CAVE = 2 };
@@ -42,6 +46,7 @@ typedef struct ground_patch {
     uint8_t *holes;   // HOLE_ bits
     uint8_t *weights; // in the manifest's order; they total 255
     uint8_t *masks;
+    uint8_t *colours, *gains; // see formats/colour_map.h
 } ground_patch;
 
 // All zeros, of the ground_parts that are set in `parts`. Free it even after a failure.

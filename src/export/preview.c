@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "export/painter.h"
+#include "formats/colour_map.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,8 +20,12 @@ bool export_preview_begin(const export_source *source, export_preview *preview) 
                  MAX((int)round(source->extent_z_m / pixel_m), 1)};
     preview->source = source;
     if (!patch_create(source->job, source_centres(source, area.width, area.height), rect_grown(area, 1),
-                      GROUND_SURFACE, source_layer_count(source), &preview->padded)) {
+                      GROUND_SURFACE | (source_has_colours(source) ? GROUND_GAINS : 0),
+                      source_layer_count(source), &preview->padded)) {
         return false;
+    }
+    if (preview->padded.gains) {
+        memset(preview->padded.gains, GAIN_NEUTRAL, (size_t)PATCH_COLOURS * preview->padded.plane);
     }
     preview->pixels = patch_part(&preview->padded, area);
     return true;
@@ -48,6 +53,11 @@ static void take_pixel(const ground_patch *pixels, int pixel, const ground_patch
     }
     if (patch->holes) {
         pixels->holes[pixel] = BILINEAR(patch->holes + at, stride, east, south) >= 0.5f;
+    }
+    for (int channel = 0; patch->gains && channel < PATCH_COLOURS; channel++) {
+        const uint8_t *gain = patch->gains + channel * patch->plane + at;
+        pixels->gains[channel * pixels->plane + pixel] =
+            (uint8_t)(BILINEAR(gain, stride, east, south) + 0.5f);
     }
     for (int layer = 0; patch->weights && layer < patch->layer_count; layer++) {
         const uint8_t *weight = patch->weights + layer * patch->plane + at;

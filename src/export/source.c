@@ -1,10 +1,13 @@
 #include "export/source.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "export/baked_ground.h"
+#include "export/colours.h"
 
 #include <math.h>
 #include <pthread.h>
+#include <string.h>
 
 // Edits make the default grid finer only up to this many cells a side: one stroke on a vast world
 // should not ask for billions of heights.
@@ -111,8 +114,24 @@ point_grid source_centres(const export_source *source, double cells_x, double ce
 typedef struct walker {
     const export_source *source;
     const ground_walk *walk;
+    int parts;
     baked_ground baked;
 } walker;
+
+static bool apply_edits(const export_source *source, int worker, const ground_patch *patch) {
+    if (!patch->gains) {
+        return edited_ground_apply(&source->edits, worker, patch);
+    }
+    size_t size = (size_t)patch->layer_count * patch->plane;
+    SCOPED uint8_t *baked_weights = ALLOC(source->job, uint8_t, size);
+    if (!baked_weights) {
+        return false;
+    }
+    memcpy(baked_weights, patch->weights, size);
+    bool applied = edited_ground_apply(&source->edits, worker, patch);
+    colours_find_gains(&source->world.manifest, baked_weights, patch);
+    return applied;
+}
 
 static bool walk_patch(void *context, int index, int worker) {
     const walker *walker = context;
@@ -122,10 +141,10 @@ static bool walk_patch(void *context, int index, int worker) {
     area.x += walk->area.x;
     area.y += walk->area.y;
     ON_EXIT(patch_free) ground_patch whole = {0};
-    if (!patch_create(source->job, walk->grid, rect_grown(area, walk->apron), walk->parts,
+    if (!patch_create(source->job, walk->grid, rect_grown(area, walk->apron), walker->parts,
                       source_layer_count(source), &whole) ||
         !baked_ground_fill(&walker->baked, &whole) ||
-        !(walk->parts & GROUND_AS_BAKED || edited_ground_apply(&source->edits, worker, &whole))) {
+        !(walk->parts & GROUND_AS_BAKED || apply_edits(source, worker, &whole))) {
         return false;
     }
     if (whole.holes) {
@@ -136,9 +155,14 @@ static bool walk_patch(void *context, int index, int worker) {
 }
 
 bool source_walk(const export_source *source, const ground_walk *walk) {
-    walker walker = {source, walk};
+    walker walker = {source, walk, walk->parts};
+    if (!source_has_colours(source)) {
+        walker.parts &= ~(GROUND_COLOURS | GROUND_GAINS);
+    } else if (walk->parts & GROUND_GAINS) {
+        walker.parts |= GROUND_COLOURS | GROUND_WEIGHTS;
+    }
     bool walked = baked_ground_load(source->job, &source->world, walk->grid,
-                                    rect_grown(walk->area, walk->apron), walk->parts, &walker.baked) &&
+                                    rect_grown(walk->area, walk->apron), walker.parts, &walker.baked) &&
                   parallel_for(source->job, tile_count(walk->area.width, walk->area.height, PATCH_SIDE),
                                walk_patch, &walker);
     baked_ground_free(&walker.baked);

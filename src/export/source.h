@@ -34,6 +34,10 @@ static inline bool source_may_have_holes(const export_source *source) {
     return source->world.manifest.has_holes || source->caves.has_caves;
 }
 
+static inline bool source_has_colours(const export_source *source) {
+    return source->world.manifest.colour_strength > 0;
+}
+
 // From corner to corner of the region in so many cells: their corners, or their centres.
 point_grid source_corners(const export_source *source, double cells_x, double cells_z);
 point_grid source_centres(const export_source *source, double cells_x, double cells_z);

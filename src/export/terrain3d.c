@@ -1,9 +1,11 @@
 // Godot's Terrain3D: float heights, control words and packed layers.
 #include "base/memory.h"
+#include "export/colours.h"
 #include "export/control_map.h"
 #include "export/layer_maps.h"
 #include "export/scenery.h"
 #include "export/tiling.h"
+#include "formats/colour_map.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,6 +19,9 @@
 
 // Regions reach 16 east and 16 south of the origin.
 enum { LEAST_REGION = 64, USUAL_REGION = 1024, MOST_REGION = 2048, MOST_REGIONS = 16, USUAL_TILE = 4096 };
+
+// In the alpha of a colour map: neither wetter nor drier than the layers.
+enum { PLAIN_ROUGHNESS = 128 };
 
 static const char script[] = {
 #embed "scripts/import_knoll.gd"
@@ -80,7 +85,28 @@ typedef struct tile_writer {
     const export_work *work;
     rect vertices;
     image heights_m, control;
+    image colours; // no pixels in a world without a colour map
 } tile_writer;
+
+// Terrain3D's colour map multiplies the albedo, so it can only darken.
+static void take_gains(const tile_writer *writer, const ground_patch *patch) {
+    rect shown = rect_grown(patch->area, 1);
+    for (int channel = 0; channel < PATCH_COLOURS; channel++) {
+        uint8_t *gains = patch_part(patch, shown).gains + channel * patch->plane;
+        for (int at = 0; at < (shown.height - 1) * patch->stride + shown.width; at++) {
+            gains[at] = MIN(gains[at], GAIN_NEUTRAL);
+        }
+    }
+    rect area = patch->area;
+    for (int y = 0; y < area.height; y++) {
+        uint8_t(*row)[4] = image_row(&writer->colours, area.y - writer->vertices.y + y);
+        for (int x = 0; x < area.width; x++) {
+            uint8_t *texel = row[area.x - writer->vertices.x + x];
+            memcpy(texel, (uint8_t[]){255, 255, 255, PLAIN_ROUGHNESS}, sizeof *row);
+            colours_apply_gains(patch, y * patch->stride + x, texel);
+        }
+    }
+}
 
 static bool take_patch(void *user, const ground_patch *patch) {
     const tile_writer *writer = user;
@@ -97,6 +123,9 @@ static bool take_patch(void *user, const ground_patch *patch) {
                area.width * sizeof(float));
         memcpy((uint32_t *)image_row(&writer->control, row) + column, words + (y + 1) * shown.area.width + 1,
                area.width * sizeof *words);
+    }
+    if (patch->gains) {
+        take_gains(writer, patch);
     }
     export_preview_take(writer->work->preview, patch);
     return true;
@@ -120,13 +149,16 @@ static bool write_tile(const export_work *work, const vertex_layout *layout, int
                   size.height};
     ON_EXIT(image_free) image heights_m = {size.width, size.height, 1, IMAGE_F32};
     ON_EXIT(image_free) image control = heights_m;
-    if (!image_allocate(work->job, &heights_m) || !image_allocate(work->job, &control)) {
+    ON_EXIT(image_free) image colours = {size.width, size.height, 4, IMAGE_U8};
+    if (!image_allocate(work->job, &heights_m) || !image_allocate(work->job, &control) ||
+        (source_has_colours(work->source) && !image_allocate(work->job, &colours))) {
         return false;
     }
     tile_writer writer = {work, area_overlap(whole, (rect){0, 0, layout->used.width, layout->used.height}),
-                          heights_m, control};
-    if (!source_walk(work->source, &(ground_walk){layout->grid, writer.vertices, GROUND_SURFACE,
-                                                  CONTROL_REACH + 1, take_patch, &writer})) {
+                          heights_m, control, colours};
+    if (!source_walk(work->source,
+                     &(ground_walk){layout->grid, writer.vertices, GROUND_SURFACE | GROUND_GAINS,
+                                    CONTROL_REACH + 1, take_patch, &writer})) {
         return false;
     }
     pad_tile(&writer);
@@ -138,7 +170,8 @@ static bool write_tile(const export_work *work, const vertex_layout *layout, int
     path height_name = export_path(work, folder.text, "height.exr");
     path control_name = export_path(work, folder.text, "control.exr");
     return image_write_exr(work->job, height_name.text, &heights_m) &&
-           image_write_exr(work->job, control_name.text, &control);
+           image_write_exr(work->job, control_name.text, &control) &&
+           (!colours.pixels || export_png(work, folder.text, "color.png", &colours));
 }
 
 static void describe_layers(const export_work *work) {
@@ -174,6 +207,9 @@ bool export_terrain3d(const export_work *work) {
           "Or by hand, in Terrain3D's importer:\n"
           "  Region Size %d, Vertex Spacing %.9g, Import Scale 1, Height Offset 0\n",
           layout.region_size, layout.grid.step_x_m);
+    if (source_has_colours(work->source)) {
+        print(work->text, "  color.png, beside each height.exr, is its Color File\n");
+    }
     bool written =
         job_stage(work->job, "terrain", walk_steps((double)layout.used.width * layout.used.height));
     for (int tile = 0; written && tile < layout.across * layout.down; tile++) {

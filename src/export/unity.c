@@ -1,5 +1,6 @@
 // Unity's terrain: RAW heights, RGBA splatmaps, holes and terrain layers. Its Z runs north.
 #include "base/parallel.h"
+#include "export/colours.h"
 #include "export/height_steps.h"
 #include "export/layer_maps.h"
 #include "export/scenery.h"
@@ -208,6 +209,6 @@ bool export_unity(const export_work *work) {
         image_free(&writer.pictures[i]);
     }
     describe_layers(work);
-    return written && layer_maps_write(work, packings, COUNT_OF(packings)) &&
+    return written && layer_maps_write(work, packings, COUNT_OF(packings)) && colours_write_picture(work) &&
            scenery_write(work, hole_grid(&writer)) && write_script(work);
 }

@@ -1,6 +1,7 @@
 // Unreal's landscapes: 16-bit PNG heights, a grey picture a layer, and DirectX normals.
 // Its X runs east, Y south and Z up, in centimetres.
 #include "base/parallel.h"
+#include "export/colours.h"
 #include "export/height_steps.h"
 #include "export/layer_maps.h"
 #include "export/scenery.h"
@@ -150,7 +151,7 @@ bool export_unreal(const export_work *work) {
     for (int i = 0; i < PICTURES; i++) {
         image_free(&writer.pictures[i]);
     }
-    return written && layer_maps_write(work, packings, COUNT_OF(packings)) &&
+    return written && layer_maps_write(work, packings, COUNT_OF(packings)) && colours_write_picture(work) &&
            scenery_write(work, writer.tiling.grid) &&
            staging_write(work->output, SCRIPT_FILE, script, sizeof script);
 }

@@ -395,3 +395,16 @@ def test_a_world_that_is_being_edited_exports_as_one_moment(knoll, tmp_path):
     (tile,) = READERS["unreal"](tmp_path / "out")
     plateau = tile.heights[np.hypot(tile.at[0] - 128, tile.at[1] - 80) < 50]
     assert plateau.min() > 0.9 and np.abs(plateau - plateau[0].round()).max() < 0.05 + tile.step
+
+
+def test_a_colour_map_passes_through(knoll, export, tmp_path):
+    colours = np.full((40, 62, 3), 40, np.uint8)
+    colours[:20, :31] = 110, 20, 20
+    Image.fromarray(colours).save(tmp_path / "colours.png")
+    world = bake(knoll, tmp_path, [MEADOW_LAYER], more="plants: none\ncolour_map: colours.png")
+    whole = picture(export(world, "unreal") / "colour_map.png")
+    assert np.abs(whole[[10, 70, 10], [10, 10, 110]] - colours[[5, 35, 5], [5, 5, 55]]).max() < 4
+    baked = picture(export(world, "gltf") / "tiles/c0_r0.jpg")
+    assert np.abs(baked[:200, :200].mean((0, 1)) - colours[0, 0]).max() < 15
+    tints = picture(export(world, "terrain3d") / "color.png")
+    assert tints[5, 5, 0] > 2 * tints[5, 5, 1] and tints[35, 5, 0] < tints[5, 5, 0] and tints[5, 5, 3] == 128

@@ -49,6 +49,12 @@ func find_terrain() -> Terrain3D:
 	return terrain
 
 
+func load_png(file: String) -> Image:
+	var image := Image.new()
+	image.load_png_from_buffer(FileAccess.get_file_as_bytes(folder.path_join(file)))
+	return image
+
+
 # Control words are only ever copied as bytes: some are denormal floats, which arithmetic would lose.
 func load_map(tile: Dictionary, file: String) -> Image:
 	var map := Image.load_from_file(ProjectSettings.globalize_path(folder.path_join(tile.folder + file)))
@@ -73,6 +79,7 @@ func import_ground(terrain: Terrain3D, world: Dictionary) -> void:
 	for tile in world.tiles:
 		var heights := load_map(tile, "height.exr")
 		var control := load_map(tile, "control.exr")
+		var tints: Image = load_png(tile.folder + "color.png") if world.has_colour_map else null
 		var corner := Vector2i(int(tile.x), int(tile.z))
 		for z in range(0, mini(heights.get_height(), int(world.height) - corner.y), side):
 			for x in range(0, mini(heights.get_width(), int(world.width) - corner.x), side):
@@ -83,6 +90,10 @@ func import_ground(terrain: Terrain3D, world: Dictionary) -> void:
 						Image.create_empty(side, side, false, Image.FORMAT_RF),
 						Image.create_from_data(side, side, false, Image.FORMAT_RF, holes.to_byte_array()),
 					]
+					if tints:
+						colours[location] = Image.create_empty(side, side, false, Image.FORMAT_RGBA8)
+				if tints:
+					colours[location].blit_rect(tints, Rect2i(x, z, side, side), first % side)
 				regions[location][0].blit_rect(heights, Rect2i(x, z, side, side), first % side)
 				regions[location][1].blit_rect(control, Rect2i(x, z, side, side), first % side)
 
@@ -97,13 +108,12 @@ func import_ground(terrain: Terrain3D, world: Dictionary) -> void:
 			region.set_color_map(colours[location])
 		region.set_modified(true)
 		terrain.data.add_region(region, false)
-	terrain.data.update_maps(Terrain3DRegion.TYPE_MAX, true, false)
+	terrain.data.update_maps(Terrain3DRegion.TYPE_MAX, true, true)
 
 
 # Godot's own import would treat alpha as opacity, and could give layers different formats.
 func load_texture(file: String) -> ImageTexture:
-	var image := Image.new()
-	image.load_png_from_buffer(FileAccess.get_file_as_bytes(folder.path_join(file)))
+	var image := load_png(file)
 	image.generate_mipmaps()
 	image.compress_from_channels(Image.COMPRESS_BPTC, Image.USED_CHANNELS_RGBA)
 	var texture := ImageTexture.create_from_image(image)
