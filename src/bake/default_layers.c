@@ -91,7 +91,10 @@ static void print_sediment(const layer_printer *layer) {
     const thresholds *fit = layer->fit;
     print(layer->out, "    where:\n");
     where_above(layer, MASK_FLOW, fit->stream_m2);
-    print_noise(layer, 0.3, fit->fine_m, 1.0);
+    print_strength(layer, 0.55);
+    print_noise(layer, 0.5, fit->fine_m, 1.0);
+    where_above(layer, MASK_FLOW, (fade){fit->stream_m2.to, 10.0 * fit->stream_m2.to});
+    print_noise(layer, 0.5, fit->fine_m, 1.0);
     where_above(layer, MASK_GULLY, (fade){0.45, 0.9});
     print_strength(layer, 0.6);
     print_noise(layer, 0.3, fit->fine_m, 1.0);
