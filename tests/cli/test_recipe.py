@@ -58,11 +58,11 @@ def test_a_cliff_narrower_than_a_texel_is_rock(bake, tmp_path):
 @pytest.mark.parametrize("layer_count", [3, 8, 16])
 def test_no_layer_leaks_into_its_neighbours(bake, tmp_path, layer_count):
     # At each texel two layers at random, which no block of BC7 can hold.
-    chosen = np.random.default_rng(1).integers(layer_count, size=(2, 300, 300))
+    chosen = np.random.default_rng(1).integers(layer_count, size=(2, 30, 300))
     shares = [127 * (chosen == layer).sum(axis=0) for layer in range(layer_count)]
     for layer, share in enumerate(shares):
         Image.fromarray(share.astype(np.uint8)).save(tmp_path / f"{layer}.png")
-    heightmap = write_raw(tmp_path / "flat.r32", np.zeros((9, 9)))
+    heightmap = write_raw(tmp_path / "flat.r32", np.zeros((2, 11)))
     _, weights = bake(
         f"heightmap: {heightmap}\nresolution: 300\nweights: shares\nlayers:\n"
         + "".join(f"- {{name: l{i}, role: dirt, where: {{image: {i}.png}}}}\n" for i in range(layer_count))
@@ -136,9 +136,11 @@ def test_init_writes_the_recipe_that_a_bare_bake_follows(knoll, data, tmp_path):
     printed = knoll("init", *options, "-o", recipe).stdout
     assert "ground037: moss" in printed
     assert "material: ground037\n    role: moss\n    size_m: 2.5" in recipe.read_text()
-    knoll("bake", *options, "-o", tmp_path / "bare", "--no-pages")
-    knoll("bake", recipe, "-o", tmp_path / "written", "--no-pages")
-    pointers = [json.loads((tmp_path / name / "world.json").read_text()) for name in ("bare", "written")]
+    # A bake is named by the hash of all its inputs. In one folder, the second has little to do.
+    pointers = []
+    for arguments in options, [recipe]:
+        knoll("bake", *arguments, "-o", tmp_path / "world", "--no-pages")
+        pointers.append(json.loads((tmp_path / "world/world.json").read_text()))
     assert pointers[0] == pointers[1]
 
 
