@@ -81,7 +81,8 @@ def flight(world):
         times = flown[name]
         ratio = times["worst"] / times["median"]
         report.row(f"At 100 m/s, the worst beside the median: {name}", f"{times['worst']:.2f} ms",
-                   f"{times['median']:.2f} ms", f"{ratio:.1f}x", "2x", ratio <= 2)
+                   f"{times['median']:.2f} ms", f"{ratio:.1f}x; {times['overTwice']} frames over", "2x",
+                   ratio <= 2)
     settle_ms = flown["settleMs"]
     report.row("Settled after stopping", f"{settle_ms:.0f} ms", "", "", "1 s", settle_ms <= 1000)
 

@@ -53,7 +53,11 @@ async function route() {
     await once(client, "frame");
     cpuMs.push(client.stats().cpuMs);
   }
-  const spread = (times) => ({ median: median(times), worst: Math.max(...times) });
+  const spread = (times) => ({
+    median: median(times),
+    worst: Math.max(...times),
+    overTwice: times.filter((ms) => ms > 2 * median(times)).length,
+  });
   // The two work side by side, so a frame takes as long as the slower.
   const slower = cpuMs.map((ms, frame) => Math.max(ms, gpuMs[frame] ?? 0));
   const result = { frame: spread(slower), CPU: spread(cpuMs), GPU: spread(gpuMs) };

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { PNG } from "pngjs";
 import { launchBrowser, newPage } from "./support/browser.mjs";
-import { brightnessAt, pixelAt } from "./support/pictures.mjs";
+import { brightnessAt, difference, pixelAt } from "./support/pictures.mjs";
 import { serve } from "./support/served_world.mjs";
 import { bakeWorld } from "./support/worlds.mjs";
 
@@ -100,6 +100,18 @@ test("the panels change the time of day, and list layers as text", async () => {
   });
   assert.ok(brightnessAt(await screenshot(), 80, 110) < 0.6 * brightnessAt(day, 80, 110));
   assert.ok((await page.locator("[name=debug] option").allTextContents()).includes(layerName));
+  assert.deepEqual(page.errors, []);
+});
+
+test("a lost device and a resize recover without a reload", async () => {
+  await view(`${start}&hour=12`);
+  const before = await screenshot();
+  await page.setViewportSize({ width: 90, height: 200 });
+  await page.waitForFunction("document.getElementById('view').height === 200");
+  await page.evaluate("knoll.client.gpu.device.destroy(), knoll.client.gpu.device.lost.then(() => {})");
+  await page.setViewportSize({ width, height });
+  await page.waitForFunction(`document.getElementById('view').height === ${height}`);
+  assert.ok(difference(await screenshot(), before) < 0.5);
   assert.deepEqual(page.errors, []);
 });
 

@@ -13,9 +13,9 @@ export const { InputKind, Program } = headless;
 const swiftShader = "/usr/lib/chromium/vk_swiftshader_icd.json";
 if (!existsSync("/dev/dri") && !existsSync("/dev/nvidiactl") && existsSync(swiftShader)) {
   process.env.VK_DRIVER_FILES ??= swiftShader;
-  // Dawn polls through setImmediate, which would take a whole core from the driver.
-  globalThis.setImmediate = (poll) => setTimeout(poll, 1);
 }
+// Dawn polls through setImmediate, which would spin a core and keep the collector busy.
+globalThis.setImmediate = (poll) => setTimeout(poll, 1);
 Object.assign(globalThis, globals);
 /** Dawn crashes if this is collected, and keeps Node running: end with process.exit. */
 export const gpu = create(["disable-dawn-features=timestamp_quantization"]);
