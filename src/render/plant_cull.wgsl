@@ -36,6 +36,7 @@ const CAMERA = u32(CASCADE_COUNT);
 const WIND_MARGIN_M = 0.6;
 const CROSS_FADE = 0.14; // a level fades out over this share of its least size
 const SHADOW_DETAIL = 0.3; // a shadow's texel counts as this much of a pixel
+const FINE_SHADOWS_M = 24.0; // casters further from the eye get less
 const FIRST_BAND_M = 160.0; // of impostors; each further one starts at the root of 2 times the last
 const COVER_SHADOWS_M = vec2f(7, 13); // where those of grass start to shrink, and where they end
 
@@ -73,6 +74,13 @@ fn add_to_bin(view: u32, bin: u32, plant: drawn_plant, dithers: vec2f) {
         var faded = plant;
         faded.model_and_fade |= pack4x8unorm(vec4f(0, dithers, 0));
         drawn_plants[place] = faded;
+    }
+}
+
+fn add_to_view(view: u32, plant: drawn_plant, chosen: choice) {
+    add_to_bin(view, chosen.bins.x, plant, vec2f(0, chosen.split));
+    if (chosen.split < 1) {
+        add_to_bin(view, chosen.bins.y, plant, vec2f(chosen.split, 1));
     }
 }
 
@@ -119,23 +127,19 @@ fn cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     let width_m = 2 * scale * (*model).radius_m * frame.settings.plant_detail;
     if ((views >> CAMERA) != 0) {
         let pixels = width_m * mix(0.92, 1.08, random.y) / (max(length(centre), 0.1) * frame.pixel_angle);
-        let chosen = detail_for(plant.model, pixels);
+        var chosen = detail_for(plant.model, pixels);
         // Drawn from the front, a forest's pixels are mostly hidden before they are painted.
         let band = u32(clamp(2 * log2(length(centre) / FIRST_BAND_M), 0, IMPOSTOR_BINS - 1));
-        let bins = select(chosen.bins, vec2u(band), chosen.bins < vec2u(IMPOSTOR_BINS));
-        add_to_bin(CAMERA, bins.x, drawn, vec2f(0, chosen.split));
-        if (chosen.split < 1) {
-            add_to_bin(CAMERA, bins.y, drawn, vec2f(chosen.split, 1));
-        }
+        chosen.bins = select(chosen.bins, vec2u(band), chosen.bins < vec2u(IMPOSTOR_BINS));
+        add_to_view(CAMERA, drawn, chosen);
     }
     if ((*model).is_cover != 0) {
         drawn.scale *= 1 - smoothstep(COVER_SHADOWS_M.x, COVER_SHADOWS_M.y, length(centre));
     }
-    // A shadow's detail does not depend on the eye, so it never changes within a cascade.
+    let shadow_m = SHADOW_DETAIL * width_m * clamp(FINE_SHADOWS_M / length(foot), 0.4, 1);
     for (var cascades = views & ~(1u << CAMERA); cascades != 0; cascades &= cascades - 1) {
         let view = firstTrailingBit(cascades);
-        let chosen = detail_for(plant.model, SHADOW_DETAIL * width_m / plants.views[view].texel_m);
-        add_to_bin(view, chosen.bins.x, drawn, vec2f(0, 1));
+        add_to_view(view, drawn, detail_for(plant.model, shadow_m / plants.views[view].texel_m));
     }
 }
 

@@ -67,6 +67,10 @@ struct seen_vertex {
 
 const FRACTION_SCALE = 16.0; // of the view and the level, which are less
 
+fn layer_and_fade(plant: drawn_plant) -> u32 {
+    return u32(plant_models[model_of(plant)].impostor) | (plant.model_and_fade & 0xffff00);
+}
+
 fn crown_depth_m(plant: drawn_plant) -> f32 {
     let size_m = plant_models[model_of(plant)].size_m;
     return plant.scale * max(size_m.x, size_m.z);
@@ -89,7 +93,7 @@ fn place_seen(@builtin(vertex_index) index: u32) -> seen_vertex {
                              pack4x8unorm(vec4f(corner.view, corner.level, 0) / FRACTION_SCALE),
                              pack4x8snorm(vec4f(normalize(centre), 0))),
                        vec3u(pack4x8unorm(vec4f(tint / 2, 0)), pack4x8unorm(vec4f(rim, 0)),
-                             u32((*model).impostor) | (plant.model_and_fade & 0xffff00)));
+                             layer_and_fade(plant)));
 }
 
 // Each pixel takes one of the four nearest views at random. Over frames that blends them.
@@ -117,22 +121,23 @@ fn paint(vertex: seen_vertex) -> packed_surface {
 struct caster_vertex {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
-    @location(1) @interpolate(flat, either) layer_and_level: vec2f,
+    @location(1) @interpolate(flat, either) layer_fade_and_level: u32,
 }
 
 @vertex
 fn place_caster(@builtin(vertex_index) index: u32) -> caster_vertex {
     let plant = drawn_plants[index / IMPOSTOR_VERTICES];
-    let model = &plant_models[model_of(plant)];
     let corner = corner_of(plant, index, frame.sun, view.texel_m);
     return caster_vertex(view.clip_from_world * vec4f(corner.position, 1), impostor_uv(round(corner.view), corner.offset),
-                         vec2f(f32((*model).impostor), corner.level));
+                         layer_and_fade(plant) | pack4x8unorm(vec4f(0, 0, 0, corner.level / FRACTION_SCALE)));
 }
 
 @fragment
 fn cut(vertex: caster_vertex) {
-    let place = vertex.layer_and_level;
-    if (textureSampleLevel(plant_maps, repeat_sampler, vertex.uv, i32(place.x), place.y).a < 0.5) {
+    let packed = vertex.layer_fade_and_level;
+    let level = FRACTION_SCALE * unpack4x8unorm(packed).w;
+    let alpha = textureSampleLevel(plant_maps, repeat_sampler, vertex.uv, packed & 255, level).a;
+    if (alpha < 0.5 || is_faded_out(packed, vertex.clip.xy)) {
         discard;
     }
 }

@@ -111,18 +111,22 @@ fn paint_blade(vertex: blade_vertex) -> packed_surface {
 struct caster_vertex {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
-    @location(1) @interpolate(flat, either) finish: u32,
+    @location(1) @interpolate(flat, either) finish_and_fade: vec2u,
 }
 
 @vertex
 fn place_caster(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> caster_vertex {
-    let vertex = posed(drawn_plants[instance], plant_vertices[index]);
-    return caster_vertex(view.clip_from_world * vec4f(vertex.position, 1), vertex.uv, finish_of(vertex.material));
+    let plant = drawn_plants[instance];
+    let vertex = posed(plant, plant_vertices[index]);
+    return caster_vertex(view.clip_from_world * vec4f(vertex.position, 1), vertex.uv,
+                         vec2u(finish_of(vertex.material), plant.model_and_fade));
 }
 
 @fragment
 fn cut(vertex: caster_vertex) {
-    if (texel_at(vertex.uv, vertex.finish).a < unpack4x8unorm(vertex.finish).y) {
+    let finish = vertex.finish_and_fade.x;
+    let is_cut_away = texel_at(vertex.uv, finish).a < unpack4x8unorm(finish).y;
+    if (is_cut_away || is_faded_out(vertex.finish_and_fade.y, vertex.clip.xy)) {
         discard;
     }
 }

@@ -5,6 +5,7 @@
 #include "render/parts/depth.wgsl"
 #include "render/parts/ground_surface.wgsl"
 #include "render/parts/leaves.wgsl"
+#include "render/parts/meadow.wgsl"
 #include "render/parts/surroundings.wgsl"
 #include "render/parts/water.wgsl"
 
@@ -53,7 +54,7 @@ fn sight(pixel: vec2i) -> sighting {
             found = parallax_unpack(textureLoad(parallax_found, pixel, 0).x);
         }
         lit = ground_surface(point_seen(drawn.ray, drawn.depth_m, normal), found, pixel);
-        lit = under_canopy(lit, position, normal);
+        lit = under_canopy(as_meadow(lit, position), position, normal);
     } else {
         lit = surface_unpack(packed_surface(stored, drawn.shape));
         normal = lit.normal;

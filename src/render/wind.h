@@ -5,7 +5,7 @@
 
 // clang-format off
 CONSTANT(MAX_WALKERS, 16);
-CONSTANT(GUST_REPEAT_M, 128);
+CONSTANT(GUST_REPEAT_M, 512);
 
 // The values of formats/plant_library.h's wind_kind.
 CONSTANT(MOVES_NOT, 0);

@@ -39,7 +39,7 @@ fn grass_look(plant: drawn_plant, own: plant_look, sway: f32) -> plant_look {
     let distant = ground.a;
     let share = plant_models[model_of(plant)].ground_share * mix(mix(1, 0.62, sway), 1, distant);
     let sunned = mix(vec3f(0.42, 0.52, 0.45), vec3f(1.2, 1.3, 0.9), sway) * exp2(0.25 * traits.z);
-    let sheen = 1 + 0.8 * plant.gust * sway;
+    let sheen = 1 + GUST_SHEEN * plant.gust * sway;
     let up = vec3f(traits.x, sqrt(saturate(1 - dot(traits.xy, traits.xy))), traits.y);
     return plant_look(own.scale * (1 - share) * sheen,
                       ground.rgb * ground.rgb * mix(sunned, vec3f(0.86, 0.86, 0.7), distant) * share * sheen,

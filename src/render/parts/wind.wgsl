@@ -8,7 +8,9 @@ BOUND var<uniform> wind: wind_uniforms;
 
 const SWAY_M = 0.2;
 const SWAY_RADIANS_PER_S = 2.0;
+const BAND_REPEAT_M = GUST_REPEAT_M / 8;
 const GUST_PUSH_M = 0.42;
+const GUST_SHEEN = 0.9; // how much a gust lightens a blade's tip
 const FLUTTER_M = 0.06;
 const TRODDEN_M = 0.9; // around a walker
 const NO_WALKER = vec2f(1000);
@@ -24,12 +26,12 @@ struct breeze {
 fn gust_at(foot: vec2f) -> f32 {
     let place = frame.eye_wrapped.xz + foot - wind.travel_m;
     let across = vec2f(-wind.towards.y, wind.towards.x);
-    var sum = 0.0;
+    var sum = 0.18 * noise_at(place, GUST_REPEAT_M, 8).w; // lulls and squalls, which hide the repeats
     for (var tap = -3; tap <= 3; tap++) {
-        sum += noise_at(place + across * 2.5 * f32(tap), GUST_REPEAT_M, 1).z / 7;
+        sum += noise_at(place + across * 1.8 * f32(tap), BAND_REPEAT_M, 1).z / 7;
     }
     // The fifth power leaves only the crests.
-    return 1.4 * pow(smoothstep(-0.85, 0.5, sum), 5) * frame.settings.gusts * min(frame.settings.wind, 1.5);
+    return 1.15 * pow(smoothstep(-0.55, 0.38, sum), 5) * frame.settings.gusts * min(frame.settings.wind, 1.5);
 }
 
 fn nearest_walker(foot: vec3f) -> vec2f {
@@ -45,7 +47,7 @@ fn nearest_walker(foot: vec3f) -> vec2f {
 
 fn breeze_at(foot: vec3f) -> breeze {
     let place = frame.eye_wrapped.xz + foot.xz;
-    let noise = noise_at(place - wind.travel_m, GUST_REPEAT_M / 2, 1).zw;
+    let noise = noise_at(place - wind.travel_m, BAND_REPEAT_M, 1).zw;
     let phase = SWAY_RADIANS_PER_S * frame.time_s + 2 * PI * (place.yx / 8 + noise);
     let swing = vec2f(sin(phase.x), cos(phase.y)) * saturate(0.5 + noise.y);
     return breeze(SWAY_M * frame.settings.wind * (swing + 0.3 * wind.towards), gust_at(foot.xz),
