@@ -7,7 +7,10 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
+
+enum { NICENESS = 5 };
 
 #define LOOK_EVERY_S 0.05
 // Many inputs, or a slow drive, are looked at less often: for no more than this share of the time.
@@ -121,6 +124,9 @@ static void bake(watcher *watcher) {
 
 static void *watch(void *user) {
     watcher *watcher = user;
+    // Edits, and a viewer on the same machine, come first. On Linux this is the thread's own, and its
+    // workers'.
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     bake(watcher);
     watcher->is_first = watcher->desc.fresh = false;
     sem_post(&watcher->first_bake_ended);

@@ -55,7 +55,7 @@ def service(pack, tmp_path):
         file = {"url": f"{url}/dl/{name}.png", "md5": hashlib.md5(body).hexdigest(), "size": len(body)}
         server.files[name] = {"1k": {"png": file}}
     server.cache = tmp_path / "knoll" / "polyhaven" / ID
-    env = dict(os.environ, KNOLL_POLYHAVEN_URL=url, XDG_CACHE_HOME=str(tmp_path), no_proxy="*")
+    env = server.env = dict(os.environ, KNOLL_POLYHAVEN_URL=url, XDG_CACHE_HOME=str(tmp_path), no_proxy="*")
     server.pack = lambda id=ID, **options: pack(f"polyhaven:{id}", env=env, **options)
     threading.Thread(target=server.serve_forever, args=[0.01]).start()
     yield server

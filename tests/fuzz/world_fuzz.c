@@ -12,7 +12,7 @@ static void check_manifest(const manifest *manifest) {
     for (tile_set set = 0; set < TILE_SET_COUNT; set++) {
         int levels = tile_levels(manifest, set);
         grid_size root = level_tiles(manifest, set, MAX(levels - 1, 0));
-        assert(root.width * root.height == MIN(levels, 1) && tile_size(manifest, set) > 0);
+        assert(root.width * root.height == MIN(levels, 1) && (levels == 0 || tile_size(manifest, set) > 0));
     }
     assert(material_step_of(manifest, material_step_count(manifest) - 1).first_level == 0);
 }

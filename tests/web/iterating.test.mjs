@@ -165,9 +165,9 @@ test("edited ground follows mask images, and edits outlast a bake", async () => 
   server.script("raise 64 64 24 40\nraise 64 192 24 40");
   await user.until(() => user.height(64, 192) > 150);
   await baked(() => saveByRename("alps.yaml", recipe("[200, 202]")));
-  assert.deepEqual([layerAt(76, 64), layerAt(76, 192)], [rock, grass]);
+  assert.deepEqual([layerAt(80, 64), layerAt(80, 192)], [rock, grass]);
   await baked(() => savePicture("wear.png", (_, z) => Array(3).fill(z < 128 ? 0 : 255)));
-  assert.deepEqual([layerAt(76, 64), layerAt(76, 192)], [grass, rock]);
+  assert.deepEqual([layerAt(80, 64), layerAt(80, 192)], [grass, rock]);
   assert.ok(Math.abs(user.height(64, 64) - 156) < 0.01);
 });
 

@@ -10,7 +10,7 @@ interface Scale {
 
 const scales = new Map<string, Scale>([
   ["slope_deg", { low: 0, high: 90 }],
-  ["aspect_deg", { low: 0, high: 360 }],
+  ["aspect_deg", { low: -180, high: 540 }],
   ["flow_m2", { low: 1, high: 1e9, isLogarithmic: true }],
   ["depth_m", { low: 0, high: 50 }],
   ["shore_m", { low: 0, high: 500 }],
