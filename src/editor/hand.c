@@ -193,6 +193,7 @@ static bool steer_camera(scene *scene, input_event event) {
 }
 
 static bool input(scene *scene, const input_event *event) {
+    grip.has_looked |= event->kind == INPUT_ZOOM; // a pinch is no click
     if (event->kind != INPUT_PRESS && event->kind != INPUT_MOVE && event->kind != INPUT_RELEASE) {
         return false;
     }

@@ -104,6 +104,21 @@ test("a stroke made while the server is down arrives after its restart, and can 
   await hasHill(bob, peak);
 });
 
+test("two fingers that land one after the other move the camera, and edit nothing", async () => {
+  const session = await ann.context().newCDPSession(ann);
+  const touch = (type, ...xs) =>
+    session.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: xs.map((x, id) => ({ x, y: height / 2, id })),
+    });
+  await Promise.all([touch("touchStart", 480), touch("touchStart", 480, 520)]);
+  await touch("touchMove", 470, 530);
+  await touch("touchEnd");
+  await ann.waitForFunction("knoll.client.camera[1] < 85");
+  assert.equal(await hill(ann), peak);
+  await ann.evaluate((link) => knoll.view(link), view);
+});
+
 test("an admin takes back one person's work, and restores a checkpoint", async () => {
   await ann.getByText("History").click();
   await ann.getByLabel("The checkpoint's name").fill('the "peak"');

@@ -6,6 +6,9 @@ const leftButton = 0;
 const rightButton = 2;
 /** A pinch to twice the spread zooms as far as this many notches of the wheel. */
 const notchesPerDoubling = 4;
+/** The first finger of two must not use a tool, so one counts only once it has rested or moved this much. */
+const fingerRestMs = 200;
+const fingerSlackPixels = 10;
 
 interface Point {
   clientX: number;
@@ -38,7 +41,7 @@ export function listenToControls(client: Client, canvas: HTMLCanvasElement): voi
     });
   };
 
-  // Several fingers act as one pointer between them, which is pressed anew as their number changes.
+  // Several fingers act as one pointer between them. Once one has lifted, the rest press nothing.
   const pressed = new Map<number, Point>();
   let button = leftButton;
   const middle = (): Point => ({
@@ -49,22 +52,41 @@ export function listenToControls(client: Client, canvas: HTMLCanvasElement): voi
     const [a, b] = pressed.values();
     return a && b ? Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) + 1 : 1;
   };
-  const regrip = (event: PointerEvent, change: () => void) => {
-    if (pressed.size) send(InputKind.Release, button, middle());
-    change();
-    button = pressed.size > 1 ? rightButton : event.pointerType === "touch" ? leftButton : event.button;
-    if (pressed.size) send(InputKind.Press, button, middle());
+  let isDown = false; // as far as the client knows
+  let waiting: { start: Point; timer: ReturnType<typeof setTimeout> } | undefined;
+  const press = (which: number, at: Point) => {
+    clearTimeout(waiting?.timer);
+    waiting = undefined;
+    [button, isDown] = [which, true];
+    send(InputKind.Press, button, at);
+  };
+  const release = () => {
+    if (isDown) send(InputKind.Release, button, middle());
+    isDown = false;
   };
 
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
-    regrip(event, () => pressed.set(event.pointerId, event));
+    release();
+    pressed.set(event.pointerId, event);
+    if (pressed.size > 1) press(rightButton, middle());
+    else if (event.pointerType !== "touch") press(event.button, event);
+    else waiting = { start: event, timer: setTimeout(() => press(leftButton, event), fingerRestMs) };
   });
   for (const type of ["pointerup", "pointercancel"] as const) {
-    canvas.addEventListener(type, (event) => regrip(event, () => pressed.delete(event.pointerId)));
+    canvas.addEventListener(type, (event) => {
+      if (waiting) press(leftButton, waiting.start);
+      release();
+      pressed.delete(event.pointerId);
+    });
   }
   canvas.addEventListener("pointermove", (event) => {
     if (!pressed.has(event.pointerId)) return send(InputKind.Move, 0, event);
+    if (waiting) {
+      const { clientX, clientY } = waiting.start;
+      if (Math.hypot(event.clientX - clientX, event.clientY - clientY) < fingerSlackPixels) return;
+      press(leftButton, waiting.start);
+    }
     const earlierSpread = spread();
     pressed.set(event.pointerId, event);
     send(InputKind.Move, 0, middle());
