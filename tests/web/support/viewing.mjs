@@ -1,7 +1,7 @@
 // Steps that tests and benchmarks share, on a viewer from openWorld.
 import { once } from "node:events";
 
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 
 /** Applies a link and waits until it has settled. A camera's height of "+2" is 2 m above the ground. */
 export async function goTo({ client, view }, link) {
