@@ -118,9 +118,9 @@ static void find_pages_key(const manifest *manifest, digest *key) {
 
 static void find_plants_keys(const plan *plan, digest *keys) {
     plants_key_add(plan, &keys[PART_PLANTS]);
-    // The weights' key takes in every mask and mask image.
     if (plants_stored_masks(plan)) {
-        DIGEST_ADD(&keys[PART_PLANTS], keys[PART_WEIGHTS]);
+        DIGEST_ADD(&keys[PART_PLANTS], keys[PART_MASKS]);
+        DIGEST_ADD(&keys[PART_PLANTS], keys[PART_IMAGES]);
     }
     DIGEST_ADD(&keys[PART_CANOPY], keys[PART_PLANTS]);
     DIGEST_ADD(&keys[PART_CANOPY], keys[PART_WEIGHTS]);

@@ -70,7 +70,9 @@ const studio = new headless.Studio(new URL("socket", server.url), client);
 await once(studio, "news");
 
 const cover = [];
-spyOnCover(client, (map, texels) => (cover[map] = texels.slice()));
+spyOnCover(client, (map, texels, isTop) => {
+  if (isTop) cover[map] = texels.slice();
+});
 const texel = (x, z) => 4 * ((slotBorder + z / 2) * slotSide + slotBorder + x / 2);
 const [grass, snow, rock] = [0, 1, 2];
 const layerAt = (x, z) => [grass, snow, rock].find((layer) => cover[2][texel(x, z) + layer] > 240);

@@ -6,6 +6,9 @@
 
 typedef uint8_t decoded_block[BLOCK_TEXELS][4];
 
+typedef int32_t channel_ints __attribute__((ext_vector_type(4)));
+typedef uint8_t channel_bytes __attribute__((ext_vector_type(4)));
+
 typedef struct bit_reader {
     uint64_t low, high;
 } bit_reader;
@@ -33,7 +36,7 @@ static void decode_bc4(const uint8_t *block, int channel, decoded_block texels) 
 }
 
 // `ends` has each subset's two endpoints in turn.
-static void take_ends(bit_reader *reader, const bc7_mode *mode, int (*ends)[4]) {
+static void take_ends(bit_reader *reader, const bc7_mode *mode, channel_ints *ends) {
     int bits[4] = {mode->colour_bits, mode->colour_bits, mode->colour_bits, mode->alpha_bits};
     for (int c = 0; c < 4; c++) {
         for (int end = 0; end < 2 * mode->subsets; end++) {
@@ -76,20 +79,28 @@ static void decode_bc7(const uint8_t *block, decoded_block texels) {
     uint32_t shape = mode->subsets > 1 ? bc7_shapes[row] : 0;
     int anchors = mode->subsets > 1 ? bc7_anchors[row] : 0;
 
-    int ends[2 * BC7_MAX_SUBSETS][4], weights[2][BLOCK_TEXELS];
+    channel_ints ends[2 * BC7_MAX_SUBSETS] = {0};
+    int weights[2][BLOCK_TEXELS];
     take_ends(&reader, mode, ends);
     take_weights(&reader, mode->index_bits, 1 | 1 << BC7_ANCHOR(anchors, 1) | 1 << BC7_ANCHOR(anchors, 2),
                  weights[0]);
     if (mode->scalar_index_bits) {
         take_weights(&reader, mode->scalar_index_bits, 1, weights[1]);
     }
+    const int *colour_weights = weights[mode->scalar_index_bits && swapped];
+    const int *scalar_weights = weights[mode->scalar_index_bits && !swapped];
+    for (int end = 0; end < 2 * mode->subsets; end++) {
+        int rotated = ends[end][scalar];
+        ends[end][scalar] = ends[end][ALPHA];
+        ends[end][ALPHA] = rotated;
+    }
+    channel_ints is_scalar = (channel_ints){0, 1, 2, 3} == scalar;
     for (int i = 0; i < BLOCK_TEXELS; i++) {
-        uint32_t subset = (shape >> i & 1) + 2 * (shape >> (16 + i) & 1);
-        for (int c = 0; c < 4; c++) {
-            int weight = weights[mode->scalar_index_bits ? (c == ALPHA) ^ swapped : 0][i];
-            int value = ((64 - weight) * ends[2 * subset][c] + weight * ends[2 * subset + 1][c] + 32) >> 6;
-            texels[i][c == ALPHA ? scalar : c == scalar ? ALPHA : c] = (uint8_t)value;
-        }
+        const channel_ints *pair = ends + 2 * ((shape >> i & 1) + 2 * (shape >> (16 + i) & 1));
+        channel_ints weight = (is_scalar & scalar_weights[i]) | (~is_scalar & colour_weights[i]);
+        channel_bytes texel =
+            __builtin_convertvector((64 * pair[0] + weight * (pair[1] - pair[0]) + 32) >> 6, channel_bytes);
+        memcpy(texels[i], &texel, sizeof texel);
     }
 }
 
@@ -114,8 +125,13 @@ void blocks_decode(knoll_texture_format format, const uint8_t *blocks, int width
             decoded_block texels;
             blocks = decode_block(format, blocks, texels);
             for (int row = 0; row < MIN(BLOCK_SIDE, height - y); row++) {
-                memcpy(rgba + ((size_t)(y + row) * width + x) * 4, texels[row * BLOCK_SIDE],
-                       (size_t)MIN(BLOCK_SIDE, width - x) * 4);
+                uint8_t *to = rgba + ((size_t)(y + row) * width + x) * 4;
+                // In WASM a copy whose size is not a constant leaves the module.
+                if (x + BLOCK_SIDE <= width) {
+                    memcpy(to, texels[row * BLOCK_SIDE], sizeof(channel_bytes[BLOCK_SIDE]));
+                } else {
+                    memcpy(to, texels[row * BLOCK_SIDE], (size_t)(width - x) * 4);
+                }
             }
         }
     }
