@@ -128,15 +128,14 @@ static const default_species all_species[] = {
 };
 
 typedef struct model_choice {
-    const model *at[MAX_SPECIES_MODELS];
+    const model *at[MAX_PLANT_MODELS];
     int count;
 } model_choice;
 
 static model_choice models_of(const model_set *set, plant_kind kind, leaf_choice leaves) {
     model_choice choice = {0};
     for (const model *model = set->models; model < set->models + set->model_count; model++) {
-        if (model->kind == kind && (leaves == ANY_LEAVES || model_is_conifer(model) == (leaves == NEEDLES)) &&
-            choice.count < MAX_SPECIES_MODELS) {
+        if (model->kind == kind && (leaves == ANY_LEAVES || model_is_conifer(model) == (leaves == NEEDLES))) {
             choice.at[choice.count++] = model;
         }
     }

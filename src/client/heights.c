@@ -1,47 +1,21 @@
 #include "client/heights.h"
 
+#include "base/spline.h"
 #include "client/bake_reader.h"
 #include "client/caves.h"
 #include "client/overlay.h"
 
-// The four samples of a height tile's row or column that a position lies between.
+// Where a position lies among the samples of a height tile's row or column.
 typedef struct spline_taps {
-    int at[4];
-    float weights[4];
-    int nearest;
+    float4 weights;
+    int second, nearest;
 } spline_taps;
 
-// `position` is in cells from the tile's first sample inside its apron.
+// `position` is in cells from the tile's first sample inside its apron, from -1 to TILE_SIDE + 1.
 static spline_taps taps_at(double position) {
-    int cell = floor(position);
-    float t = position - cell;
-    float before = -0.5f * t * (1 - t) * (1 - t);
-    float after = -0.5f * t * t * (1 - t);
-    float next = t * (0.5f + t * (2 - 1.5f * t));
-    spline_taps taps = {.weights = {before, 1 - before - next - after, next, after}};
-    for (int i = 0; i < 4; i++) {
-        taps.at[i] = CLAMP(cell + HEIGHT_APRON - 1 + i, 0, HEIGHT_TILE_SAMPLES - 1);
-    }
-    taps.nearest = taps.at[t < 0.5f ? 1 : 2];
-    return taps;
-}
-
-// As differences from one sample, so that rounding does not roughen high ground.
-static float interpolate(const spline_taps *taps, const float *values, int stride) {
-    float base = values[taps->at[1] * stride];
-    float rise = 0;
-    for (int i = 0; i < 4; i++) {
-        rise += taps->weights[i] * (values[taps->at[i] * stride] - base);
-    }
-    return base + rise;
-}
-
-// Interpolates a tile down its columns, as far as `first` and `last` reach along a row.
-static void interpolate_row(const height_tile *tile, const spline_taps *down, const spline_taps *first,
-                            const spline_taps *last, float row[HEIGHT_TILE_SAMPLES]) {
-    for (int column = first->at[0]; column <= last->at[3]; column++) {
-        row[column] = interpolate(down, &tile->heights_m[0][column], HEIGHT_TILE_SAMPLES);
-    }
+    int cell = CLAMP((int)floor(position), -1, TILE_SIDE);
+    float share = MIN(position - cell, 1);
+    return (spline_taps){spline_weights(share), cell + HEIGHT_APRON, cell + HEIGHT_APRON + (share >= 0.5f)};
 }
 
 bool heights_of_tile(tile_key tile, rect part, ground_samples *samples) {
@@ -69,9 +43,12 @@ bool heights_of_tile(tile_key tile, rect part, ground_samples *samples) {
     for (int row = part.y; row < part.y + part.height; row++) {
         spline_taps down = taps_at(fmod(y, TILE_SIDE) + (row - 1) * step);
         float line[HEIGHT_TILE_SAMPLES];
-        interpolate_row(baked, &down, &across[part.x], &across[last], line);
+        for (int i = across[part.x].second - 1; i <= across[last].second + 2; i++) {
+            line[i] = spline_mix(down.weights, &baked->heights_m[down.second][i], HEIGHT_TILE_SAMPLES);
+        }
         for (int column = part.x; column <= last; column++) {
-            samples->heights_m[row][column] = interpolate(&across[column], line, 1);
+            samples->heights_m[row][column] =
+                spline_mix(across[column].weights, line + across[column].second, 1);
             samples->holes[row][column] = baked->holes[down.nearest][across[column].nearest];
         }
         if (overlay.heights) {
@@ -92,11 +69,7 @@ static float baked_height_m(const manifest *world, double x_m, double z_m) {
         int tile_y = MIN((int)y / TILE_SIDE, tiles.height - 1);
         const height_tile *tile = bake_heights(level, tile_x, tile_y, level == level_count - 1);
         if (tile) {
-            spline_taps across = taps_at(x - tile_x * TILE_SIDE);
-            spline_taps down = taps_at(y - tile_y * TILE_SIDE);
-            float line[HEIGHT_TILE_SAMPLES];
-            interpolate_row(tile, &down, &across, &across, line);
-            return interpolate(&across, line, 1);
+            return height_tile_at(tile, x - tile_x * TILE_SIDE, y - tile_y * TILE_SIDE);
         }
     }
     return world->lowest_m;

@@ -90,10 +90,11 @@ void plant_cells_drop_all(void) {
     }
 }
 
-void plant_cells_outdate(map_area area) {
+void plant_cells_outdate(map_area area, const scatter_source *only_edited) {
     for (kept_cell *kept = cells.kept; kept < cells.kept + MAX_CELLS; kept++) {
         if (kept->state == CELL_CURRENT &&
-            areas_overlap(area_grown(area, scatter_reach_m(kept->cell.tier)), area_of(kept->cell))) {
+            areas_overlap(area_grown(area, scatter_reach_m(kept->cell.tier)), area_of(kept->cell)) &&
+            (!only_edited || scatter_is_edited(only_edited, kept->cell))) {
             kept->state = CELL_STALE;
         }
     }

@@ -7,8 +7,8 @@
 // For a new library and an empty pool.
 void plant_cells_start(const plant_library *library);
 
-// They stay in sight until they have been scattered again.
-void plant_cells_outdate(map_area area);
+// They stay in sight until they have been scattered again. With a source, only its edited cells are.
+void plant_cells_outdate(map_area area, const scatter_source *only_edited);
 
 void plant_cells_drop_all(void);
 

@@ -22,7 +22,8 @@ static uint8_t *library_file;
 static plant_library library;
 static bool is_refused;   // the library was whole, but made no sense
 static digest canopy_key; // of the one that is shown
-static scatter_source source;
+static job scatter_job;
+static scatter_source source = {&scatter_job, .ground.tile = bake_source_tile};
 static placed_plants groups[GROUP_COUNT];
 
 const plant_library *vegetation_library(void) {
@@ -33,16 +34,20 @@ int vegetation_model(const char *name) {
     return source.library ? plant_model_named(source.library, name) : -1;
 }
 
-void vegetation_use_edits(const struct land *land, const struct layer_names *painted_layers) {
-    if (land != source.land || painted_layers != source.painted_layers) {
-        source.land = land;
-        source.painted_layers = painted_layers;
-        plant_cells_outdate(EVERYWHERE);
+void vegetation_use_edits(const ground_source *edited, retexturer *retexturer) {
+    if (edited->land != source.ground.land || edited->painted_layers != source.ground.painted_layers) {
+        plant_cells_outdate(EVERYWHERE, NULL);
     }
+    source.ground = *edited;
+    source.retexturer = retexturer;
 }
 
 void vegetation_changed(map_area area) {
-    plant_cells_outdate(area);
+    plant_cells_outdate(area, NULL);
+}
+
+void vegetation_repainted(map_area area) {
+    plant_cells_outdate(area, &source);
 }
 
 void vegetation_place(placed_group group, const plant_instance *plants, int count) {
@@ -57,9 +62,9 @@ void vegetation_place(placed_group group, const plant_instance *plants, int coun
 }
 
 static void start(scene *scene) {
-    source.manifest = scene->world;
+    job_begin(&scatter_job, NULL);
+    source.ground.manifest = scene->world;
     source.library = NULL;
-    source.tile = bake_source_tile;
     is_refused = false;
     canopy_key = (digest){0};
     for (int group = 0; group < GROUP_COUNT; group++) {
@@ -146,7 +151,7 @@ static int update(scene *scene, float elapsed_s) {
 // Plants stand on the baked weights, so they wait for a bake of new rules.
 static void restyle(scene *scene) {
     if (source.library && !digest_equal(canopy_key, scene->world->part_keys[PART_CANOPY])) {
-        plant_cells_outdate(EVERYWHERE);
+        plant_cells_outdate(EVERYWHERE, NULL);
     }
 }
 

@@ -8,11 +8,14 @@
 // NULL until it has arrived, and in a world without plants. A new bake brings another.
 const plant_library *vegetation_library(void);
 
-// The edits that scattering follows, as in scatter_source. Call it whenever either pointer changes.
-void vegetation_use_edits(const struct land *land, const struct layer_names *painted_layers);
+// The edits that scattering follows, as in scatter_source. Call it whenever one of them is replaced.
+void vegetation_use_edits(const ground_source *edited, retexturer *retexturer);
 
 // Scatters an area anew, in the next frame. overlay_changed calls it.
 void vegetation_changed(map_area area);
+
+// The same for only its edited ground, whose drainage has changed the layers.
+void vegetation_repainted(map_area area);
 
 typedef enum placed_group { GROUP_PROPS, GROUP_PREVIEW, GROUP_COUNT } placed_group;
 

@@ -104,6 +104,7 @@ void edited_ground_begin(const manifest *world, const land *land, const layer_na
     ground.highest_m = world->highest_m;
     retexturer_destroy(ground.retexturer);
     ground.retexturer = retexturer_create(room_job(), &ground.source, DRAIN_LATER);
+    vegetation_use_edits(&ground.source, ground.retexturer);
     overlay = (ground_overlay){.heights = add_heights, .repaints = has_edits, .weights = lay_weights};
 }
 
@@ -218,5 +219,6 @@ int edited_ground_update(scene *scene, float elapsed_s) {
         return piece.is_due ? ACTIVITY_WAITING : 0;
     }
     overlay_repainted(area_of_nodes(piece.nodes), piece.spacing_m);
+    vegetation_repainted(area_of_nodes(piece.nodes));
     return ACTIVITY_WORKING;
 }

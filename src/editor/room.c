@@ -188,7 +188,6 @@ static void show(const land *land, const layer_names *layers) {
     room.layers = layers;
     edited_ground_begin(room.world, land, layers);
     caves_show(land);
-    vegetation_use_edits(land, layers);
 }
 
 static int open_still(void) {

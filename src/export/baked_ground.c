@@ -1,6 +1,7 @@
 #include "export/baked_ground.h"
 
 #include "base/memory.h"
+#include "base/spline.h"
 
 #include <math.h>
 
@@ -89,13 +90,9 @@ void baked_ground_free(baked_ground *ground) {
     level_maps_free(&ground->occlusion.maps);
 }
 
-// Catmull-Rom, as in world/land.h, from `at` towards the next value.
+// From `at` towards the next value. On a sample, its neighbours are not read.
 static float cubic(const float *at, int step, float t) {
-    float before = at[-step] - *at;
-    float next = at[step] - *at;
-    float after = at[2 * step] - *at;
-    float u = 1 - t;
-    return t == 0 ? *at : *at + (next * (1 + t * (4 - 3 * t)) - before * u * u - after * t * u) * t / 2;
+    return t == 0 ? *at : spline_mix(spline_weights(t), at, step);
 }
 
 // Row by row, as a coarse grid's window may be far larger than its patch.

@@ -2,6 +2,8 @@
 // The errors' bytes are kept in four planes, of which the high ones deflate to almost nothing.
 #include "formats/height_tile.h"
 
+#include "base/spline.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -94,4 +96,16 @@ bool height_tile_unpack(bytes packed, bool has_holes, height_tile *tile) {
     }
     return all_finite(tile->patches, sizeof tile->patches) &&
            all_finite(tile->heights_m, sizeof tile->heights_m);
+}
+
+float height_tile_at(const height_tile *tile, double x, double y) {
+    int column = CLAMP((int)x, 0, TILE_SIDE);
+    int row = CLAMP((int)y, 0, TILE_SIDE);
+    float4 down = spline_weights((float)(y - row));
+    float line[4];
+    for (int i = 0; i < 4; i++) {
+        line[i] = spline_mix(down, &tile->heights_m[row + HEIGHT_APRON][column + HEIGHT_APRON - 1 + i],
+                             HEIGHT_TILE_SAMPLES);
+    }
+    return spline_mix(spline_weights((float)(x - column)), line + 1, 1);
 }

@@ -40,3 +40,6 @@ void height_tile_pack(const height_tile *tile, bool has_holes, uint8_t *packed);
 
 // False if the bytes are not a tile. Safe on any bytes.
 bool height_tile_unpack(bytes packed, bool has_holes, height_tile *tile);
+
+// The ground at a place from 0 to TILE_SIDE, in cells from the tile's first sample inside its apron.
+float height_tile_at(const height_tile *tile, double x, double y);

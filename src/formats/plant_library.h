@@ -23,7 +23,7 @@ enum {
     MAX_PLANT_MATERIALS = 256,
     MAX_PLANT_DETAILS = 6,
     MAX_SPECIES = MAX_LAYERS, // they share the layers' kind of rules
-    MAX_SPECIES_MODELS = 16,
+    MAX_SPECIES_MODELS = MAX_PLANT_MODELS,
     MAX_PLANT_MAPS = 8,
     MAX_PLANT_MAP_SIDE = 2048,
 
@@ -117,7 +117,7 @@ typedef struct plant_species {
     int32_t kind; // a plant_kind, never PLANT_PROP
     uint32_t seed;
     int32_t model_count;
-    int32_t models[MAX_SPECIES_MODELS];
+    uint8_t models[MAX_SPECIES_MODELS];
     float spacing_m;            // between neighbours where it is densest
     float scale[2];             // least and most
     float clumping;             // 0 is even; 1 leaves bare ground between clumps

@@ -4,6 +4,7 @@
 #include "formats/texture.h"
 #include "formats/world_json.h"
 #include "materials/materials.h"
+#include "plants/world_plants.h"
 
 json_t *json_from_name(const char *text) {
     json_t *string = json_string(text);
@@ -99,7 +100,36 @@ json_t *texture_facts(job *job, const char *name) {
                      info.level_count);
 }
 
+static json_t *plant_facts(const plant_library *library) {
+    const plant_header *header = library->header;
+    json_t *models = json_array();
+    for (const plant_model *model = library->models; model < library->models + header->model_count; model++) {
+        json_array_append_new(models, json_pack("{so ss sf si}", "name", json_from_name(model->name), "kind",
+                                                plant_kind_names[model->kind], "height_m",
+                                                model->low_m[1] + model->size_m[1], "triangles",
+                                                model->details[0].index_count / 3));
+    }
+    json_t *all_species = json_array();
+    for (int index = 0; index < header->rules.layer_count; index++) {
+        const plant_species *species = &header->species[index];
+        json_t *names = json_array();
+        for (int i = 0; i < species->model_count; i++) {
+            json_array_append_new(names, json_from_name(library->models[species->models[i]].name));
+        }
+        json_array_append_new(all_species, json_pack("{so ss sf so}", "name", json_from_name(species->name),
+                                                     "kind", plant_kind_names[species->kind], "spacing_m",
+                                                     species->spacing_m, "models", names));
+    }
+    return json_pack("{so so}", "models", models, "species", all_species);
+}
+
 json_t *world_facts(job *job, const char *folder) {
     baked_world world;
-    return world_open(job, folder, &world) ? world_describe(&world) : NULL;
+    ON_EXIT(world_plants_free) world_plants plants = {0};
+    if (!world_open(job, folder, &world) || !world_read_plants(job, &world, &plants)) {
+        return NULL;
+    }
+    json_t *facts = world_describe(&world);
+    json_object_set_new(facts, "plants", plant_facts(&plants.library));
+    return facts;
 }

@@ -45,7 +45,7 @@ static json_t *find_facts(job *job, const knoll_info_desc *desc) {
 }
 
 static void print_value(FILE *out, const json_t *value) {
-    if (json_is_array(value)) {
+    if (json_array_size(value) > 0) {
         for (size_t i = 0; i < json_array_size(value); i++) {
             fputs(i > 0 ? ", " : "", out);
             print_value(out, json_array_get(value, i));
@@ -82,6 +82,7 @@ static void print_facts(FILE *out, int indent, json_t *facts) {
                 print_facts(out, indent + INDENT, value);
             }
         } else if (json_is_object(json_array_get(value, 0))) {
+            fprintf(out, "\n%*s%s", indent, "", key);
             for (size_t i = 0; i < json_array_size(value); i++) {
                 fputc('\n', out);
                 print_facts(out, indent + INDENT, json_array_get(value, i));

@@ -58,7 +58,7 @@ static bool draw_band(void *context, int band, int) {
     double step_x_m = manifest_extent_x_m(manifest) / canopy->width;
     double step_z_m = manifest_extent_z_m(manifest) / canopy->height;
     ON_EXIT(kept_tiles_free) kept_tiles tiles = {work->job, work->world};
-    scatter_source source = {manifest, work->library, kept_tiles_get, &tiles};
+    scatter_source source = {work->job, work->library, {manifest, kept_tiles_get, &tiles}};
     SCOPED habitat *habitat = ALLOC(work->job, struct habitat, 1);
     int top = band * HABITAT_SIDE;
     for (int left = 0; habitat && left < canopy->width; left += HABITAT_SIDE) {

@@ -57,9 +57,10 @@ float edited_height_m(const land *land, double x_m, double z_m) {
 painted_layers painted_layers_of(const scatter_source *source) {
     painted_layers layers;
     __builtin_memset(&layers, -1, sizeof layers);
-    for (int layer = 0; source->painted_layers && layer < source->manifest->rules.layer_count; layer++) {
-        layers.of_number[layer_number(source->painted_layers, source->manifest->layers[layer].name)] =
-            (int8_t)layer;
+    for (int layer = 0; source->ground.painted_layers && layer < source->ground.manifest->rules.layer_count;
+         layer++) {
+        layers.of_number[layer_number(source->ground.painted_layers,
+                                      source->ground.manifest->layers[layer].name)] = (int8_t)layer;
     }
     layers.of_number[0] = -1;
     return layers;

@@ -1,5 +1,6 @@
 #include "plants/habitat.h"
 
+#include "base/memory.h"
 #include "kernels/rule_cover.h"
 #include "kernels/run/block_codec.h"
 #include "plants/edited_ground.h"
@@ -9,9 +10,21 @@
 _Static_assert(HABITAT_STRIDE % LANES == 0, "rules read whole lanes");
 
 // Heights are read this much finer than the nodes, so that plants stand on the ground that is drawn.
-enum { HEIGHTS_A_STEP = 4, MASK_PLANES = MASK_COUNT + MAX_MASK_IMAGES, CACHED_BLOCKS = 32 };
+enum { HEIGHTS_A_STEP = 4, MASK_PLANES = MASK_COUNT + MAX_MASK_IMAGES };
 
 typedef float mask_planes[MASK_PLANES][HABITAT_NODES];
+
+typedef struct workbench {
+    mask_planes masks;
+    texel_channels texels[WEIGHT_MAPS(MAX_LAYERS)][HABITAT_NODES];
+    uint8_t weights[MAX_LAYERS][HABITAT_NODES];
+} workbench;
+
+static sample_grid places_of(const habitat *habitat) {
+    habitat_grid grid = habitat->grid;
+    return (sample_grid){grid.west_m,   grid.north_m,   grid.step_x_m,
+                         grid.step_z_m, HABITAT_STRIDE, HABITAT_SIDE};
+}
 
 static double node_x_m(const habitat *habitat, int node) {
     return habitat->grid.west_m + node % HABITAT_STRIDE * habitat->grid.step_x_m;
@@ -33,44 +46,48 @@ static between between_points(double position, int count) {
     return (between){(int)position, (float)(position - (int)position)};
 }
 
-// Takes the finest level whose texels are at least `least_m` wide, so that four tiles cover the cell.
-static bool fetch_square(const habitat *habitat, tile_set set, double least_m, tile_square *square) {
-    const manifest *manifest = habitat->source->manifest;
-    grid_size finest = level_size(manifest, set, 0);
-    *square = (tile_square){.first = {set},
-                            .per_metre_x = finest.width / manifest_extent_x_m(manifest),
-                            .per_metre_z = finest.height / manifest_extent_z_m(manifest)};
-    while (square->first.level + 1 < tile_levels(manifest, set) &&
-           MAX(square->per_metre_x, square->per_metre_z) * least_m > 1.0) {
-        square->first.level++;
-        square->per_metre_x /= 2;
-        square->per_metre_z /= 2;
-    }
-    square->size = level_size(manifest, set, square->first.level);
+// A point among the heights: its tile, and its place in that tile in cells.
+typedef struct height_place {
+    tile_id tile;
+    double x, z;
+} height_place;
 
-    int ends[2][2];
-    for (int end = 0; end < 2; end++) {
-        int steps = end ? HABITAT_STRIDE + 1 : -1;
-        double centring = end ? 0.0 : -0.5;
-        ends[end][0] =
-            between_points((habitat->grid.west_m + steps * habitat->grid.step_x_m) * square->per_metre_x +
-                               centring,
-                           square->size.width)
-                .before /
-            TILE_SIDE;
-        ends[end][1] =
-            between_points((habitat->grid.north_m + steps * habitat->grid.step_z_m) * square->per_metre_z +
-                               centring,
-                           square->size.height)
-                .before /
-            TILE_SIDE;
+static height_place place_among(const height_square *square, double x_m, double z_m) {
+    double x = CLAMP(x_m * square->cells_per_x_m, 0.0, square->cells.width);
+    double z = CLAMP(z_m * square->cells_per_z_m, 0.0, square->cells.height);
+    tile_id tile = {TILES_HEIGHTS, square->first.level, MIN((int)x, square->cells.width - 1) / TILE_SIDE,
+                    MIN((int)z, square->cells.height - 1) / TILE_SIDE};
+    return (height_place){tile, x - tile.x * TILE_SIDE, z - tile.y * TILE_SIDE};
+}
+
+static const height_tile *tile_at(const height_square *square, height_place place) {
+    return square->tiles[place.tile.y - square->first.y][place.tile.x - square->first.x];
+}
+
+// Takes the finest level of which four tiles are sure to cover the cell.
+static bool fetch_heights(habitat *habitat) {
+    const ground_source *ground = &habitat->source->ground;
+    const manifest *manifest = ground->manifest;
+    habitat_grid grid = habitat->grid;
+    double least_m = MAX(grid.step_x_m, grid.step_z_m) / HEIGHTS_A_STEP;
+    int level = 0;
+    while (level + 1 < tile_levels(manifest, TILES_HEIGHTS) &&
+           ldexp(MIN(manifest->cell_x_m, manifest->cell_z_m), level) < least_m) {
+        level++;
     }
-    square->first.x = ends[0][0];
-    square->first.y = ends[0][1];
+    height_square *square = &habitat->heights;
+    *square = (height_square){{TILES_HEIGHTS, level},
+                              ldexp(1 / manifest->cell_x_m, -level),
+                              ldexp(1 / manifest->cell_z_m, -level),
+                              level_size(manifest, TILES_HEIGHTS, level)};
+    square->first = place_among(square, grid.west_m - grid.step_x_m, grid.north_m - grid.step_z_m).tile;
+    tile_id last = place_among(square, grid.west_m + (HABITAT_STRIDE + 1) * grid.step_x_m,
+                               grid.north_m + (HABITAT_SIDE + 1) * grid.step_z_m)
+                       .tile;
     bool has_all = true;
-    for (tile_id tile = square->first; tile.y <= ends[1][1]; tile.y++) {
-        for (tile.x = square->first.x; tile.x <= ends[1][0]; tile.x++) {
-            const void *contents = habitat->source->tile(habitat->source->user, tile);
+    for (tile_id tile = square->first; tile.y <= last.y; tile.y++) {
+        for (tile.x = square->first.x; tile.x <= last.x; tile.x++) {
+            const height_tile *contents = ground->tile(ground->user, tile);
             square->tiles[tile.y - square->first.y][tile.x - square->first.x] = contents;
             has_all &= contents != NULL;
         }
@@ -78,96 +95,26 @@ static bool fetch_square(const habitat *habitat, tile_set set, double least_m, t
     return has_all;
 }
 
-// The tile that a texel lies in, with the texel's place in it.
-static const void *tile_holding(const tile_square *square, int *x, int *y) {
-    int column = MIN(*x, square->size.width - 1) / TILE_SIDE;
-    int row = MIN(*y, square->size.height - 1) / TILE_SIDE;
-    *x -= column * TILE_SIDE;
-    *y -= row * TILE_SIDE;
-    return square->tiles[row - square->first.y][column - square->first.x];
-}
-
-static const height_tile *heights_at(const habitat *habitat, double x_m, double z_m, between *x, between *z) {
-    const tile_square *square = &habitat->heights;
-    *x = between_points(x_m * square->per_metre_x, square->size.width + 1);
-    *z = between_points(z_m * square->per_metre_z, square->size.height + 1);
-    return tile_holding(square, &x->before, &z->before);
-}
-
-static float4 catmull_rom(float t) {
-    return (((float4){-0.5f, 1.5f, -1.5f, 0.5f} * t + (float4){1.0f, -2.5f, 2.0f, -0.5f}) * t +
-            (float4){-0.5f, 0.0f, 0.5f, 0.0f}) *
-               t +
-           (float4){0.0f, 1.0f, 0.0f, 0.0f};
-}
-
 float habitat_height_m(const habitat *habitat, double x_m, double z_m) {
-    between x;
-    between z;
-    const height_tile *tile = heights_at(habitat, x_m, z_m, &x, &z);
-    float4 down = catmull_rom(z.share);
-    float level_m = tile->heights_m[z.before + HEIGHT_APRON][x.before + HEIGHT_APRON];
-    float4 sum = 0.0f;
-    for (int row = 0; row < 4; row++) {
-        float4 samples;
-        __builtin_memcpy(&samples,
-                         &tile->heights_m[z.before + HEIGHT_APRON - 1 + row][x.before + HEIGHT_APRON - 1],
-                         sizeof samples);
-        sum += (samples - level_m) * down[row];
-    }
-    sum *= catmull_rom(x.share);
-    float edit_m = habitat->is_edited ? edited_height_m(habitat->source->land, x_m, z_m) : 0.0f;
-    return level_m + (sum.x + sum.y + sum.z + sum.w + edit_m);
+    height_place place = place_among(&habitat->heights, x_m, z_m);
+    float edit_m = habitat->grid.is_edited ? edited_height_m(habitat->source->ground.land, x_m, z_m) : 0.0f;
+    return height_tile_at(tile_at(&habitat->heights, place), place.x, place.z) + edit_m;
 }
 
 bool habitat_is_hole(const habitat *habitat, double x_m, double z_m) {
-    if (!habitat->source->manifest->has_holes) {
+    if (!habitat->source->ground.manifest->has_holes) {
         return false;
     }
-    between x;
-    between z;
-    const height_tile *tile = heights_at(habitat, x_m, z_m, &x, &z);
-    const uint8_t *north = &tile->holes[z.before + HEIGHT_APRON][x.before + HEIGHT_APRON];
-    const uint8_t *south = &tile->holes[z.before + HEIGHT_APRON + 1][x.before + HEIGHT_APRON];
+    height_place place = place_among(&habitat->heights, x_m, z_m);
+    const height_tile *tile = tile_at(&habitat->heights, place);
+    const uint8_t *north = &tile->holes[(int)place.z + HEIGHT_APRON][(int)place.x + HEIGHT_APRON];
+    const uint8_t *south = &tile->holes[(int)place.z + HEIGHT_APRON + 1][(int)place.x + HEIGHT_APRON];
     return north[0] | north[1] | south[0] | south[1];
 }
 
-// One map of a square, decoded block by block as it is read.
-typedef struct map_reader {
-    const tile_square *square;
-    int map;
-    struct decoded_block {
-        const uint8_t *from;
-        uint8_t rgba[BLOCK_SIDE][BLOCK_SIDE][4];
-    } blocks[2][CACHED_BLOCKS];
-} map_reader;
-
-static float4 texel_in(map_reader *reader, const uint8_t *tile, int x, int y) {
-    tile_set set = reader->square->first.set;
-    int column = (x + TILE_BORDER) / BLOCK_SIDE;
-    int row = (y + TILE_BORDER) / BLOCK_SIDE;
-    int block = row * ((TILE_SIDE + 2 * TILE_BORDER) / BLOCK_SIDE) + column;
-    const uint8_t *from = tile + reader->map * tile_map_size(set) + block * tile_block_bytes(set);
-    struct decoded_block *decoded = &reader->blocks[row % 2][column % CACHED_BLOCKS];
-    if (decoded->from != from) {
-        decoded->from = from;
-        blocks_decode(tile_format(set), from, BLOCK_SIDE, BLOCK_SIDE, (uint8_t *)decoded->rgba);
-    }
-    const uint8_t *rgba = decoded->rgba[y % BLOCK_SIDE][x % BLOCK_SIDE];
-    return (float4){rgba[0], rgba[1], rgba[2], rgba[3]};
-}
-
-static float4 map_at(map_reader *reader, double x_m, double z_m) {
-    const tile_square *square = reader->square;
-    between x = between_points(x_m * square->per_metre_x - 0.5, square->size.width);
-    between z = between_points(z_m * square->per_metre_z - 0.5, square->size.height);
-    const uint8_t *tile = tile_holding(square, &x.before, &z.before);
-    float4 rows[2];
-    for (int row = 0; row < 2; row++) {
-        rows[row] = texel_in(reader, tile, x.before, z.before + row) * (1.0f - x.share) +
-                    texel_in(reader, tile, x.before + 1, z.before + row) * x.share;
-    }
-    return (rows[0] * (1.0f - z.share) + rows[1] * z.share) * (1.0f / 255.0f);
+static bool read_map(const habitat *habitat, tile_set set, int map, texel_channels *texels) {
+    const scatter_source *source = habitat->source;
+    return source_texels(source->job, &source->ground, set, map, places_of(habitat), texels);
 }
 
 static void read_shape(habitat *habitat, mask_planes masks) {
@@ -179,7 +126,7 @@ static void read_shape(habitat *habitat, mask_planes masks) {
                                  habitat->grid.north_m + (z - 1) * habitat->grid.step_z_m);
         }
     }
-    const knoll_mask_settings *settings = &habitat->source->manifest->masks;
+    const knoll_mask_settings *settings = &habitat->source->ground.manifest->masks;
     float2 per_span = {(float)(0.5 / habitat->grid.step_x_m), (float)(0.5 / habitat->grid.step_z_m)};
     for (int node = 0; node < HABITAT_NODES; node += LANES) {
         const float *centre = &heights_m[node / HABITAT_STRIDE + 1][node % HABITAT_STRIDE + 1];
@@ -198,24 +145,27 @@ static void read_shape(habitat *habitat, mask_planes masks) {
     }
 }
 
-static void read_baked_masks(const habitat *habitat, const tile_square *packed, const tile_square *occlusion,
-                             mask_planes masks) {
-    const manifest_packing *packing = &habitat->source->manifest->packing;
-    map_reader reader = {packed};
-    for (int node = 0; node < HABITAT_NODES; node++) {
-        float4 texel = map_at(&reader, node_x_m(habitat, node), node_z_m(habitat, node));
-        masks[MASK_CURVATURE][node] = (2.0f * texel.y - 1.0f) * packing->curvature_scale;
-        masks[MASK_CAVITY][node] = texel.z;
-        masks[MASK_FLOW][node] = packing->flow_low + texel.w * (packing->flow_high - packing->flow_low);
+static bool read_baked_masks(const habitat *habitat, workbench *bench) {
+    const manifest_packing *packing = &habitat->source->ground.manifest->packing;
+    bool reads_occlusion =
+        plant_rules_masks(&habitat->source->library->header->rules, -1) & MASK_BIT(MASK_OCCLUSION);
+    texel_channels *packed = bench->texels[0];
+    texel_channels *occlusion = bench->texels[1];
+    bool has_all = read_map(habitat, TILES_MASKS, 0, packed);
+    has_all &= !reads_occlusion || read_map(habitat, TILES_OCCLUSION, 0, occlusion);
+    for (int node = 0; has_all && node < HABITAT_NODES; node++) {
+        texel_channels texel = packed[node];
+        bench->masks[MASK_CURVATURE][node] = (2.0f * texel.y - 1.0f) * packing->curvature_scale;
+        bench->masks[MASK_CAVITY][node] = texel.z;
+        bench->masks[MASK_FLOW][node] =
+            packing->flow_low + texel.w * (packing->flow_high - packing->flow_low);
+        bench->masks[MASK_OCCLUSION][node] = reads_occlusion ? occlusion[node].x : 0.0f;
     }
-    reader = (map_reader){occlusion};
-    for (int node = 0; occlusion && node < HABITAT_NODES; node++) {
-        masks[MASK_OCCLUSION][node] = map_at(&reader, node_x_m(habitat, node), node_z_m(habitat, node)).x;
-    }
+    return has_all;
 }
 
 static void read_stored_map(const habitat *habitat, const plant_map *map, float *values) {
-    const manifest *manifest = habitat->source->manifest;
+    const manifest *manifest = habitat->source->ground.manifest;
     const uint8_t *texels = habitat->source->library->map_bytes + map->first_byte;
     for (int node = 0; node < HABITAT_NODES; node++) {
         between x = between_points(node_x_m(habitat, node) / manifest_extent_x_m(manifest) * map->width - 0.5,
@@ -268,34 +218,45 @@ static void find_cover(habitat *habitat, int index, mask_planes masks) {
     }
 }
 
-static void find_footing(habitat *habitat, const tile_square *weights, scatter_tier tier) {
-    const plant_header *header = habitat->source->library->header;
-    int layer_count = habitat->source->manifest->rules.layer_count;
-    map_reader readers[WEIGHT_MAPS(MAX_LAYERS)];
+// The layers as they are drawn: the bake's, or those that edited ground has been given since.
+static bool read_weights(const habitat *habitat, workbench *bench) {
+    int layer_count = habitat->source->ground.manifest->rules.layer_count;
     for (int map = 0; map < WEIGHT_MAPS(layer_count); map++) {
-        readers[map] = (map_reader){weights, map};
+        if (!read_map(habitat, TILES_WEIGHTS, map, bench->texels[map])) {
+            return false;
+        }
     }
     for (int node = 0; node < HABITAT_NODES; node++) {
-        float4 channels[WEIGHT_MAPS(MAX_LAYERS)];
+        texel_channels channels[WEIGHT_MAPS(MAX_LAYERS)];
         for (int map = 0; map < WEIGHT_MAPS(layer_count); map++) {
-            channels[map] = map_at(&readers[map], node_x_m(habitat, node), node_z_m(habitat, node));
+            channels[map] = bench->texels[map][node];
         }
         float *shares = (float *)channels;
         weights_decode(shares, layer_count);
-        // The strongest layer hides the others when they are drawn, so it also decides what grows.
-        float total = 1e-9f;
         for (int layer = 0; layer < layer_count; layer++) {
-            shares[layer] *= shares[layer];
-            total += shares[layer];
+            bench->weights[layer][node] = (uint8_t)(saturate(shares[layer]) * UINT8_MAX + 0.5f);
         }
-        for (int index = 0; index < header->rules.layer_count; index++) {
-            const plant_species *species = &header->species[index];
-            float sum = 0.0f;
-            for (int layer = 0; scatter_tier_of(species->kind) == tier && layer < layer_count; layer++) {
-                sum += shares[layer] * species->on_layer[layer];
-            }
-            habitat->footing[index][node] = sum / total;
+    }
+    weight_layout layout = {.column_step = 1, .row_step = HABITAT_STRIDE};
+    for (int layer = 0; layer < layer_count; layer++) {
+        layout.layers[layer] = bench->weights[layer];
+    }
+    sample_grid places = places_of(habitat);
+    return !habitat->grid.is_edited || retexture(habitat->source->retexturer, &places, &layout);
+}
+
+static void find_footing(habitat *habitat, int index, const workbench *bench) {
+    const plant_species *species = &habitat->source->library->header->species[index];
+    for (int node = 0; node < HABITAT_NODES; node++) {
+        float sum = 0.0f;
+        float total = 1e-9f;
+        for (int layer = 0; layer < habitat->source->ground.manifest->rules.layer_count; layer++) {
+            // The strongest layer hides the others when they are drawn, so it also decides what grows.
+            float share = (float)(bench->weights[layer][node] * bench->weights[layer][node]);
+            sum += share * species->on_layer[layer];
+            total += share;
         }
+        habitat->footing[index][node] = sum / total;
     }
 }
 
@@ -303,35 +264,27 @@ bool habitat_read(habitat *habitat, const scatter_source *source, scatter_tier t
     const plant_header *header = source->library->header;
     habitat->source = source;
     habitat->grid = grid;
-    double step_m = MAX(grid.step_x_m, grid.step_z_m);
-
-    tile_square weights;
-    tile_square packed;
-    tile_square occlusion;
-    bool reads_occlusion = plant_rules_masks(&header->rules, -1) & MASK_BIT(MASK_OCCLUSION);
-    bool has_all = fetch_square(habitat, TILES_HEIGHTS, step_m / HEIGHTS_A_STEP, &habitat->heights);
-    has_all &= fetch_square(habitat, TILES_WEIGHTS, step_m, &weights);
-    has_all &= fetch_square(habitat, TILES_MASKS, step_m, &packed);
-    has_all &= !reads_occlusion || fetch_square(habitat, TILES_OCCLUSION, step_m, &occlusion);
+    SCOPED workbench *bench = ALLOC(source->job, workbench, 1);
+    if (!bench) {
+        return false;
+    }
+    // Each asks for its tiles even if another lacks some. The heights are last, since their tiles are kept.
+    bool has_all = read_weights(habitat, bench);
+    has_all &= read_baked_masks(habitat, bench);
+    has_all &= fetch_heights(habitat);
     if (!has_all) {
         return false;
     }
-    double reach_m = scatter_reach_m(tier);
-    habitat->is_edited =
-        source->land && edited_within(source->land, habitat->grid.west_m - reach_m,
-                                      habitat->grid.north_m - reach_m, HABITAT_STEPS * step_m + 2 * reach_m);
 
-    mask_planes masks = {0};
-    read_shape(habitat, masks);
-    read_baked_masks(habitat, &packed, reads_occlusion ? &occlusion : NULL, masks);
+    read_shape(habitat, bench->masks);
     for (const plant_map *map = header->maps; map < header->maps + header->map_count; map++) {
-        read_stored_map(habitat, map, masks[map->mask]);
+        read_stored_map(habitat, map, bench->masks[map->mask]);
     }
     for (int index = 0; index < header->rules.layer_count; index++) {
         if (scatter_tier_of(header->species[index].kind) == tier) {
-            find_cover(habitat, index, masks);
+            find_cover(habitat, index, bench->masks);
+            find_footing(habitat, index, bench);
         }
     }
-    find_footing(habitat, &weights, tier);
     return true;
 }

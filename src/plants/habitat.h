@@ -13,24 +13,24 @@ enum {
     HABITAT_NODES = HABITAT_SIDE * HABITAT_STRIDE,
 };
 
-// The tiles of one set that lie under a cell.
-typedef struct tile_square {
+// The tiles of heights that lie under a cell.
+typedef struct height_square {
     tile_id first;
-    double per_metre_x, per_metre_z; // texels, or cells between heights
-    grid_size size;
-    const void *tiles[2][2];
-} tile_square;
+    double cells_per_x_m, cells_per_z_m;
+    grid_size cells;
+    const height_tile *tiles[2][2];
+} height_square;
 
 // Node (x, z) lies at (west_m + x * step_x_m, north_m + z * step_z_m).
 typedef struct habitat_grid {
     double west_m, north_m, step_x_m, step_z_m;
+    bool is_edited; // else the land is not read
 } habitat_grid;
 
 typedef struct habitat {
     const scatter_source *source;
     habitat_grid grid;
-    tile_square heights;
-    bool is_edited;
+    height_square heights;
 
     float rise_x[HABITAT_NODES], rise_z[HABITAT_NODES]; // metres a metre
     // For the species of the cell's tier, from 0 to 1: what its rules and clumps allow, and its layers.
@@ -38,7 +38,7 @@ typedef struct habitat {
     float footing[MAX_SPECIES][HABITAT_NODES];
 } habitat;
 
-// False if a tile was not at hand. The grid must start inside the world.
+// False if the job has failed or a tile was not at hand. The grid must start inside the world.
 bool habitat_read(habitat *habitat, const scatter_source *source, scatter_tier tier, habitat_grid grid);
 
 // Points may lie up to a step outside the cell.

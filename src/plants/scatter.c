@@ -111,8 +111,8 @@ static int choose_species(const scattering *work, const lattice *lattice, const 
                           float *vigour) {
     const habitat *habitat = &work->habitat;
     edited_surface surface;
-    if (habitat->is_edited) {
-        surface = edited_surface_at(habitat->source->land, &work->painted, spot->x_m, spot->z_m);
+    if (habitat->grid.is_edited) {
+        surface = edited_surface_at(habitat->source->ground.land, &work->painted, spot->x_m, spot->z_m);
     }
     float vigours[MAX_SPECIES];
     float total = 0.0f;
@@ -121,7 +121,7 @@ static int choose_species(const scattering *work, const lattice *lattice, const 
         float cover = between_nodes(habitat->cover[index], spot);
         float footing = between_nodes(habitat->footing[index], spot);
         vigours[i] = cover * footing;
-        if (habitat->is_edited) {
+        if (habitat->grid.is_edited) {
             vigours[i] =
                 edited_vigour(&habitat->source->library->header->species[index], &surface, cover, footing);
         }
@@ -149,15 +149,15 @@ static bool is_on_wall(const habitat *habitat, const spot *spot) {
 
 static bool has_ground(const habitat *habitat, plant_kind kind, bool wades, const spot *spot, float y_m) {
     const scatter_source *source = habitat->source;
-    const knoll_mask_settings *masks = &source->manifest->masks;
+    const knoll_mask_settings *masks = &source->ground.manifest->masks;
     double margin_m = scatter_tier_of(kind) == TIER_COVER ? 0.5 : 2.0;
     if ((masks->has_sea && !wades && y_m < masks->sea_level_m) ||
         habitat_is_hole(habitat, spot->x_m, spot->z_m)) {
         return false;
     }
-    return !source->land ||
-           !(cave_is_mouth(source->land, (point_m){spot->x_m, y_m, spot->z_m}, margin_m) ||
-             (habitat->is_edited && edited_height_m(source->land, spot->x_m, spot->z_m) != 0.0f &&
+    return !source->ground.land ||
+           !(cave_is_mouth(source->ground.land, (point_m){spot->x_m, y_m, spot->z_m}, margin_m) ||
+             (habitat->grid.is_edited && edited_height_m(source->ground.land, spot->x_m, spot->z_m) != 0.0f &&
               is_on_wall(habitat, spot)));
 }
 
@@ -208,10 +208,10 @@ static bool has_headroom(const scatter_source *source, const plant_instance *pla
     const float step_m = 2.0f;
     const plant_model *model = &source->library->models[plant->model];
     float height_m = MIN((model->low_m[1] + model->size_m[1]) * plant->scale, 60.0f);
-    for (int step = 1; source->land && (float)step * step_m < height_m; step++) {
+    for (int step = 1; source->ground.land && (float)step * step_m < height_m; step++) {
         point_m point = {plant->position_m[0], plant->position_m[1] + (float)step * step_m,
                          plant->position_m[2]};
-        if (cave_is_mouth(source->land, point, 0.5 * step_m)) {
+        if (cave_is_mouth(source->ground.land, point, 0.5 * step_m)) {
             return false;
         }
     }
@@ -220,7 +220,7 @@ static bool has_headroom(const scatter_source *source, const plant_instance *pla
 
 static void try_point(scattering *work, const lattice *lattice, int column, int row) {
     const habitat *habitat = &work->habitat;
-    const manifest *manifest = habitat->source->manifest;
+    const manifest *manifest = habitat->source->ground.manifest;
     spot spot = {.hash = LANE(hash_cell(column, row, lattice->kind), 0)};
     float4 draw = draws(spot.hash, 1);
     // Each row is slid along by its own amount, so that no columns line up.
@@ -262,12 +262,19 @@ static void fill_lattice(scattering *work, const lattice *lattice) {
     }
 }
 
+bool scatter_is_edited(const scatter_source *source, scatter_cell cell) {
+    double side_m = scatter_cell_side_m(cell.tier);
+    double reach_m = scatter_reach_m(cell.tier);
+    return source->ground.land && edited_within(source->ground.land, cell.x * side_m - reach_m,
+                                                cell.z * side_m - reach_m, side_m + 2 * reach_m);
+}
+
 int scatter_fill(const scatter_source *source, scatter_cell cell, plant_instance *plants) {
     const double farthest_m = MAX_COORDINATE_MM / 1000.0;
     double side_m = scatter_cell_side_m(cell.tier);
     if (cell.x < 0 || cell.z < 0 ||
-        cell.x * side_m >= MIN(manifest_extent_x_m(source->manifest), farthest_m) ||
-        cell.z * side_m >= MIN(manifest_extent_z_m(source->manifest), farthest_m) ||
+        cell.x * side_m >= MIN(manifest_extent_x_m(source->ground.manifest), farthest_m) ||
+        cell.z * side_m >= MIN(manifest_extent_z_m(source->ground.manifest), farthest_m) ||
         scatter_capacity(source->library, cell.tier) == 0) {
         return 0;
     }
@@ -275,7 +282,8 @@ int scatter_fill(const scatter_source *source, scatter_cell cell, plant_instance
     work.painted = painted_layers_of(source);
     work.plants = plants;
     work.count = 0;
-    habitat_grid grid = {cell.x * side_m, cell.z * side_m, side_m / HABITAT_STEPS, side_m / HABITAT_STEPS};
+    habitat_grid grid = {cell.x * side_m, cell.z * side_m, side_m / HABITAT_STEPS, side_m / HABITAT_STEPS,
+                         scatter_is_edited(source, cell)};
     if (!habitat_read(&work.habitat, source, cell.tier, grid)) {
         return -1;
     }

@@ -1,10 +1,10 @@
 // Plants as a pure function of a cell of ground. Nothing is stored: a viewer scatters the cells near its
 // camera and an export those of its region, and both get the same plants. See docs/plants.md.
-// Nothing here allocates or reads files, and it also builds as WASM. A call uses 400 KiB of stack at most.
+// Nothing here reads files, and it also builds as WASM. A call uses 400 KiB of stack at most.
 #pragma once
 
 #include "formats/plant_library.h"
-#include "formats/tiles.h"
+#include "retexture/retexture.h"
 
 // Small plants are seen only nearby, so they come in small cells.
 typedef enum scatter_tier {
@@ -32,7 +32,7 @@ typedef struct scatter_cell {
 
 // An edit changes the cells within this distance of it.
 static inline int scatter_reach_m(scatter_tier tier) {
-    return scatter_cell_side_m(tier) / 16;
+    return scatter_cell_side_m(tier) / 8;
 }
 
 // A vertex lies at position_m + scale * rotate(rotation, vertex).
@@ -45,22 +45,20 @@ typedef struct plant_instance {
 } plant_instance;
 
 typedef struct scatter_source {
-    const manifest *manifest;
+    job *job;
     const plant_library *library;
 
-    // A height_tile, or for another set the inflated tile. NULL if it is not at hand; a viewer then
-    // fetches it. The pointer must last until scatter_fill returns. A cell asks for at most four each of
-    // heights, weights and masks, and of occlusion if a rule reads it, at a level that suits its tier.
-    const void *(*tile)(void *user, tile_id tile);
-    void *user;
-
-    // Both NULL for a world without edits (world/land.h). Coarse chunks stand in for absent fine ones.
-    const struct land *land;
-    const struct layer_names *painted_layers;
+    // Its land and painted layers are NULL for a world without edits. A cell reads tiles of a level that
+    // suits its tier. The last four tiles of heights that it asks for must last until scatter_fill returns.
+    ground_source ground;
+    retexturer *retexturer; // of the same land, if there is one
 } scatter_source;
 
 // The most plants that a cell of this tier can hold.
 int scatter_capacity(const plant_library *library, scatter_tier tier);
 
-// Returns how many plants it wrote, or -1 if a tile was not at hand, having asked for all that it needs.
+// Whether there may be sculpting, paint or the plant brush within its reach.
+bool scatter_is_edited(const scatter_source *source, scatter_cell cell);
+
+// Returns how many plants it wrote, or -1 if the job has failed or a tile was not at hand.
 int scatter_fill(const scatter_source *source, scatter_cell cell, plant_instance *plants);

@@ -56,7 +56,7 @@ static bool add_models(const settling *work, const char *pattern) {
                                 "%s:%d: a species has at most %d models; split it",
                                 work->desc->recipe->file.text, work->given->line, MAX_SPECIES_MODELS);
             }
-            work->made->models[work->made->model_count++] = i;
+            work->made->models[work->made->model_count++] = (uint8_t)i;
         }
     }
     return found;

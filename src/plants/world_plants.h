@@ -23,7 +23,7 @@ typedef bool plant_receiver(void *user, const plant_instance *plants, int count)
 typedef struct scatter_region {
     double west_m, north_m, east_m, south_m;
     scatter_tier tier;
-    const struct land *land; // as in scatter_source
+    const struct land *land; // as in ground_source
     const struct layer_names *painted_layers;
     plant_receiver *receive;
     void *user;

@@ -86,12 +86,12 @@ static bool decode_area(const ground_source *source, tile_id id, int map, rect a
 
 // A grid's points along one axis of a level's texels.
 typedef struct texel_axis {
-    double texels_a_point;
+    double first, texels_a_point;
     int texel_count;
 } texel_axis;
 
 static double texel_at(texel_axis axis, int point) {
-    return CLAMP(point * axis.texels_a_point - 0.5, 0, axis.texel_count - 1);
+    return CLAMP(axis.first + point * axis.texels_a_point - 0.5, 0, axis.texel_count - 1);
 }
 
 // By way of whole numbers, since WASM has no vector conversion between bytes and floats.
@@ -114,29 +114,29 @@ static texel_channels texel_between(const texel_bytes *texels, int stride, float
     return north + (texel_along(texels + ((int)y + (south > 0)) * stride, x) - north) * south;
 }
 
-bool source_texels(job *job, const ground_source *source, tile_set set, int map, node_grid grid,
+bool source_texels(job *job, const ground_source *source, tile_set set, int map, sample_grid grid,
                    texel_channels *texels) {
     const manifest *manifest = source->manifest;
-    double spacing_m = node_spacing_m(source, grid.level);
     double texel_x_m = manifest_extent_x_m(manifest) / manifest->texels.width;
     double texel_z_m = manifest_extent_z_m(manifest) / manifest->texels.height;
-    int level = level_within(manifest, set, MAX(texel_x_m, texel_z_m), spacing_m);
+    int level = level_within(manifest, set, MAX(texel_x_m, texel_z_m), MAX(grid.step_x_m, grid.step_z_m));
+    texel_x_m = ldexp(texel_x_m, level);
+    texel_z_m = ldexp(texel_z_m, level);
     grid_size size = level_size(manifest, set, level);
-    texel_axis across = {spacing_m / ldexp(texel_x_m, level), size.width};
-    texel_axis down = {spacing_m / ldexp(texel_z_m, level), size.height};
+    texel_axis across = {grid.x_m / texel_x_m, grid.step_x_m / texel_x_m, size.width};
+    texel_axis down = {grid.z_m / texel_z_m, grid.step_z_m / texel_z_m, size.height};
 
-    rect points = grid.points;
-    rect area = area_between((int)texel_at(across, points.x), (int)texel_at(down, points.y),
-                             (int)ceil(texel_at(across, points.x + points.width - 1)),
-                             (int)ceil(texel_at(down, points.y + points.height - 1)));
+    rect area =
+        area_between((int)texel_at(across, 0), (int)texel_at(down, 0),
+                     (int)ceil(texel_at(across, grid.columns - 1)), (int)ceil(texel_at(down, grid.rows - 1)));
     area = area_of_squares(area_in_squares(area, BLOCK_SIDE), BLOCK_SIDE);
     SCOPED texel_bytes *decoded = ALLOC(job, texel_bytes, (size_t)area.width * area.height);
     if (!decoded || !decode_area(source, (tile_id){set, level}, map, area, decoded)) {
         return false;
     }
-    for (int y = points.y; y < points.y + points.height; y++) {
+    for (int y = 0; y < grid.rows; y++) {
         float row = (float)(texel_at(down, y) - area.y);
-        for (int x = points.x; x < points.x + points.width; x++) {
+        for (int x = 0; x < grid.columns; x++) {
             *texels++ = texel_between(decoded, area.width, (float)(texel_at(across, x) - area.x), row) / 255;
         }
     }

@@ -39,7 +39,7 @@ static bool read_inflow(job *job, const ground_source *source, node_grid grid, f
     for (const rect *side = sides; side < sides + COUNT_OF(sides); side++) {
         texel_channels masks[WINDOW_SIDE];
         node_grid line = {grid.level, {all.x + side->x, all.y + side->y, side->width, side->height}};
-        if (!source_texels(job, source, TILES_MASKS, 0, line, masks)) {
+        if (!source_texels(job, source, TILES_MASKS, 0, node_places(source, line), masks)) {
             return false;
         }
         for (int i = 0; i < side->width * side->height; i++) {

@@ -148,7 +148,7 @@ static bool read_grey(job *job, const ground_source *source, int mask, node_grid
     }
     bool is_image = mask >= MASK_COUNT;
     if (!source_texels(job, source, is_image ? TILES_IMAGES : TILES_OCCLUSION,
-                       is_image ? mask - MASK_COUNT : 0, grid, bench->baked)) {
+                       is_image ? mask - MASK_COUNT : 0, node_places(source, grid), bench->baked)) {
         return false;
     }
     for (int point = 0; point < PATCH_POINTS; point++) {
@@ -206,7 +206,7 @@ static void fade_with_change(const ground_source *source, const workbench *bench
 bool patch_apply_rules(job *job, const ground_source *source, node_grid grid, const patch_flow *flow,
                        patch_point *points) {
     SCOPED workbench *bench = ALLOC(job, workbench, 1);
-    if (!bench || !source_texels(job, source, TILES_MASKS, 0, grid, bench->baked) ||
+    if (!bench || !source_texels(job, source, TILES_MASKS, 0, node_places(source, grid), bench->baked) ||
         !read_heights(source, grid, bench)) {
         return false;
     }

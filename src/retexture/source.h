@@ -36,6 +36,12 @@ static inline double node_spacing_m(const ground_source *source, int level) {
     return source->land->grid.cell_mm * 1e-3 * (1 << level);
 }
 
+static inline sample_grid node_places(const ground_source *source, node_grid grid) {
+    double step_m = node_spacing_m(source, grid.level);
+    rect points = grid.points;
+    return (sample_grid){points.x * step_m, points.y * step_m, step_m, step_m, points.width, points.height};
+}
+
 static inline rect nodes_under(node_grid grid) {
     return area_of_squares(grid.points, 1 << grid.level);
 }
@@ -49,7 +55,7 @@ bool source_base_heights(const ground_source *source, node_grid grid, int32_t *h
 
 // One map of a set, filtered, from 0 to 1.
 typedef float texel_channels __attribute__((ext_vector_type(4)));
-bool source_texels(job *job, const ground_source *source, tile_set set, int map, node_grid grid,
+bool source_texels(job *job, const ground_source *source, tile_set set, int map, sample_grid grid,
                    texel_channels *texels);
 
 // The square root of the upstream area, out of a texel of the masks.

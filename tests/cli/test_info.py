@@ -5,6 +5,7 @@ import os
 
 from PIL import Image
 
+from plant_models import card, write_model, write_recipe
 from rasters import UTM, as_u16, hills, save
 
 
@@ -53,3 +54,14 @@ def test_a_world_keeps_its_heightmaps_grid(knoll, tmp_path):
     assert world["kind"] == "world"
     for key in "width", "height", "cell_size_m", "extent_m", "height_range_m":
         assert world[key] == heightmap[key]
+
+
+def test_a_world_lists_its_plants_and_a_fitted_species_takes_every_model(knoll, tmp_path):
+    (tmp_path / "models").mkdir()
+    names = [f"Rock_{number:02}" for number in range(20)]
+    for name in names:
+        write_model(tmp_path / f"models/{name}.glb", {"Stone": card(0, 2)})
+    knoll("bake", write_recipe(tmp_path, "models"), "-o", tmp_path / "world", "--no-pages")
+    plants = facts(knoll, tmp_path / "world")["plants"]
+    assert {model["name"]: model["kind"] for model in plants["models"]} == dict.fromkeys(names, "rock")
+    assert [(species["name"], species["models"]) for species in plants["species"]] == [("rocks", names)]

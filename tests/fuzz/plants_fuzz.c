@@ -54,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         memcpy((uint8_t *)&file + word_at(data[at], data[at + 1]), data + at + 2, 4);
     }
     job job;
-    job_begin(&job, &(knoll_run_desc){.threads = 1, .memory_bytes = 1});
+    job_begin(&job, &(knoll_run_desc){.threads = 1, .memory_bytes = 16 << 20});
     plant_library library;
     if (!plant_library_decode(&job, PLANT_LIBRARY_FILE, (bytes){(uint8_t *)&file, sizeof file}, &library)) {
         assert(size >= 6);
@@ -64,8 +64,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .samples = {9, 9}, .cell_x_m = 8, .cell_z_m = 8, .texels = {4, 4}, .rules.layer_count = 1};
     int capacity = scatter_capacity(&library, TIER_TREES);
     plant_instance *plants = malloc((size_t)(capacity + 1) * sizeof *plants);
-    int count =
-        scatter_fill(&(scatter_source){&world, &library, level_tile}, (scatter_cell){TIER_TREES}, plants);
+    int count = scatter_fill(&(scatter_source){&job, &library, {&world, level_tile}},
+                             (scatter_cell){TIER_TREES}, plants);
     assert(count >= 0 && count <= capacity);
     for (int i = 0; i < count; i++) {
         assert(plants[i].model == 0 && isfinite(plants[i].position_m[1]) && plants[i].scale > 0);

@@ -1,5 +1,6 @@
-// Every parser of the bytes that a browser fetches.
+// The parsers of a bake's files, which a browser fetches. plants_fuzz.c has the plant library.
 #include "formats/height_tile.h"
+#include "kernels/run/block_codec.h"
 
 #include <assert.h>
 #include <string.h>
@@ -17,6 +18,17 @@ static void check_manifest(const manifest *manifest) {
     assert(material_step_of(manifest, material_step_count(manifest) - 1).first_level == 0);
 }
 
+// Tiles, pages and materials are blocks. The input's last bytes are decoded, so that a read past them shows.
+static void check_blocks(bytes file, knoll_texture_format format) {
+    enum { WIDTH = 7, HEIGHT = 5 };
+    uint8_t rgba[WIDTH * HEIGHT * 4];
+    size_t size = blocks_size(format, WIDTH, HEIGHT);
+    if (size <= file.size) {
+        blocks_decode(format, file.data + file.size - size, WIDTH, HEIGHT, rgba);
+        assert(format == KNOLL_FORMAT_BC7 || rgba[3] == UINT8_MAX);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bytes file = {(uint8_t *)data, size};
     job job;
@@ -32,6 +44,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         assert(!shard_entry(file, entry, &stream) ||
                (stream.data > data && stream.size <= size - (stream.data - data)));
     }
+
+    check_blocks(file, KNOLL_FORMAT_BC7);
+    check_blocks(file, KNOLL_FORMAT_BC4);
 
     static uint8_t packed[sizeof(height_tile) * 2];
     static height_tile tile;

@@ -14,7 +14,7 @@ static const char recipe_text[] =
     "heightmap: {file: level.r32, cell_size_m: 4}\n"
     "resolution: 32\n"
     "surface: {texture_size: 16}\n"
-    "layers: [{name: grass}, {name: dirt}]\n"
+    "layers: [{name: grass}, {name: dirt}, {name: snow, where: {height_m: {above: 20}}}]\n"
     "plants:\n"
     "  species:\n"
     "    - {name: meadow, kind: grass, clumping: 0, where: {slope_deg: {below: 30}}}\n"
@@ -159,6 +159,13 @@ TEST(plants_ride_on_raised_ground_and_keep_off_its_walls) {
     assert_true(on_top > 400);
 }
 
+TEST(grass_leaves_ground_that_sculpting_has_turned_to_snow) {
+    dab_middle(EDIT_RAISE, 10000);
+    assert_true(count_within(TIER_COVER, 5.0f) > 300);
+    dab_middle(EDIT_RAISE, 20000);
+    assert_int_equal(count_within(TIER_COVER, 5.0f), 0);
+}
+
 TEST(nothing_floats_over_a_cave_mouth_but_a_deep_cave_keeps_its_turf) {
     int before = count_within(TIER_COVER, 4.0f);
     apply((edit){.kind = EDIT_DIG, .bore = {{64000, -12000, 64000}, {64000, -12000, 64000}, 5000}});
@@ -184,7 +191,8 @@ static const void *count_request(void *user, tile_id) {
 
 TEST(a_cell_asks_for_all_its_tiles_before_it_gives_up) {
     int requests = 0;
-    scatter_source source = {&world.baked.manifest, &world.plants.library, count_request, &requests};
+    scatter_source source = {
+        &world.job, &world.plants.library, {&world.baked.manifest, count_request, &requests}};
     assert_int_equal(scatter_fill(&source, (scatter_cell){TIER_COVER}, NULL), -1);
     assert_int_equal(requests, 3);
     assert_int_equal(scatter_fill(&source, (scatter_cell){TIER_COVER, -1, 0}, NULL), 0);
@@ -199,6 +207,7 @@ int main(void) {
         WITH_EDITS(paint_of_a_layer_that_is_gone_counts_for_nothing),
         WITH_EDITS(the_brush_clears_and_adds_against_the_rules),
         WITH_EDITS(plants_ride_on_raised_ground_and_keep_off_its_walls),
+        WITH_EDITS(grass_leaves_ground_that_sculpting_has_turned_to_snow),
         WITH_EDITS(nothing_floats_over_a_cave_mouth_but_a_deep_cave_keeps_its_turf),
         WITH_EDITS(no_tree_grows_through_an_overhang),
         cmocka_unit_test(a_cell_asks_for_all_its_tiles_before_it_gives_up),
