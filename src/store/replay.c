@@ -5,10 +5,20 @@
 
 enum { DEEDS_A_WORK_UNIT = 8, WORK_AN_ITEM = 32 };
 
+// How many restores, each to a checkpoint after the one before, a road's old course is followed through.
+// The cost is the number of restores to this power.
+enum { MAX_RESTORE_DEPTH = 3 };
+
 // One pass, over the objects or over some columns of ground.
 typedef struct replay {
     ledger *ledger;
     const deed *newest; // not yet in the history
+
+    // In place of `newest`, for a replay that ends at the checkpoint of a restore that `outer` has come to.
+    const deed *restore;
+    const struct replay *outer;
+    int depth;
+
     bool of_objects;
     rect columns;
     uint64_t epoch;
@@ -84,10 +94,15 @@ static void each_deed(replay *replay, void (*visit)(struct replay *replay, deed 
     deed deed;
     for (size_t i = 0; i < replay->deeds.count && job_ok(replay->ledger->job); i++) {
         deed_list_get(&replay->deeds, i, &deed);
+        if (replay->restore && deed.sequence > replay->restore->restore.checkpoint) {
+            return;
+        }
         visit(replay, &deed);
     }
-    deed = *replay->newest;
-    visit(replay, &deed);
+    if (replay->newest) {
+        deed = *replay->newest;
+        visit(replay, &deed);
+    }
 }
 
 // ---- Which of them stand
@@ -121,11 +136,30 @@ static void note_undo(replay *replay, deed *deed) {
     }
 }
 
-// The objects are replayed first, so a road's item says which of its courses stands.
+static road road_at(const replay *replay, item_key key, uint64_t epoch) {
+    road past;
+    shelf_read_past(&replay->ledger->shelf, key, epoch, &past);
+    return past;
+}
+
+// The objects are replayed first, so a road's item says which of its courses stands. A checkpoint keeps its
+// own, but for one that the restore left in place and that has been given up since.
+static bool course_stands(const replay *replay, item_key key, uint64_t version) {
+    for (; replay->restore; replay = replay->outer) {
+        if (road_at(replay, key, replay->restore->restore.checkpoint).version != version) {
+            return false;
+        }
+        if (road_at(replay, key, replay->restore->sequence).version != version) {
+            return true;
+        }
+    }
+    const road *road = land_item(&replay->ledger->land, key);
+    return road && road->version == version;
+}
+
 static bool stands(const replay *replay, const deed *deed) {
     if (deed->edit.kind == EDIT_ROAD && !replay->of_objects) {
-        const road *road = land_item(&replay->ledger->land, edit_object(&deed->edit));
-        return road && road->version == deed->sequence;
+        return course_stands(replay, edit_object(&deed->edit), deed->sequence);
     }
     return !key_table_find(&replay->undone, deed->stroke) && !is_reverted(replay, deed);
 }
@@ -171,24 +205,56 @@ static void copy_if_changed(void *user, const shelf_entry *entry) {
 typedef struct restoring {
     replay *replay;
     const deed *deed;
+    struct replay *redone;  // holds the checkpoint's chunks where roads have to come out of them
+    uint64_t first_given_up; // the version of the earliest such road, or 0
 } restoring;
+
+static void find_course_given_up(void *user, const shelf_entry *entry) {
+    restoring *restoring = user;
+    const replay *redone = restoring->redone;
+    const ledger *ledger = redone->ledger;
+    road past = key_kind(entry->key) == ITEM_ROAD
+                    ? road_at(redone, entry->key, restoring->deed->restore.checkpoint)
+                    : (road){0};
+    if (past.version > ledger->header.rebased_at && !course_stands(redone, entry->key, past.version) &&
+        areas_meet(area_in_squares(road_area(&ledger->land.grid, &past), CHUNK_SIDE), redone->columns)) {
+        restoring->first_given_up = MIN(restoring->first_given_up ?: past.version, past.version);
+    }
+}
 
 static void restore_entry(void *user, const shelf_entry *entry) {
     const restoring *restoring = user;
     replay *replay = restoring->replay;
     uint64_t checkpoint = restoring->deed->restore.checkpoint;
     bool may_differ = entry->version > checkpoint || key_table_find(&replay->items, entry->key);
+    const any_item *redone = key_table_get(&restoring->redone->items, entry->key);
     any_item past;
     if (may_differ && key_kind(entry->key) != ITEM_COARSE &&
-        shelf_read_past(&replay->ledger->shelf, entry->key, checkpoint, &past)) {
-        restore_item(&replay->land, entry->key, &past, restoring->deed->restore.nodes);
+        (redone || shelf_read_past(&replay->ledger->shelf, entry->key, checkpoint, &past))) {
+        restore_item(&replay->land, entry->key, redone ?: &past, restoring->deed->restore.nodes);
+    }
+}
+
+static bool run(replay *replay, uint64_t from);
+
+static void apply_restore(replay *outer, const deed *deed) {
+    ledger *ledger = outer->ledger;
+    ON_EXIT(replay_free)
+    replay redone = {ledger, .restore = deed, outer, outer->depth + 1, .columns = outer->columns};
+    restoring restoring = {outer, deed, &redone};
+    bool is_past = deed->sequence <= ledger->sequence;
+    if (is_past && redone.depth <= MAX_RESTORE_DEPTH && areas_meet(deed->rebuilt, redone.columns)) {
+        shelf_each_object(&ledger->shelf, find_course_given_up, &restoring);
+    }
+    if (!restoring.first_given_up || run(&redone, restoring.first_given_up)) {
+        each_item(outer, restore_entry, &restoring);
     }
 }
 
 static void apply_deed(replay *replay, deed *deed) {
     const land *land = &replay->land;
     if (deed->kind == DEED_RESTORE) {
-        each_item(replay, restore_entry, &(restoring){replay, deed});
+        apply_restore(replay, deed);
     }
     if (deed->kind != DEED_EDIT || !stands(replay, deed)) {
         return;
@@ -259,6 +325,28 @@ static void install(replay *replay, deed *deed) {
     }
 }
 
+static void rebuild_ground(ledger *ledger, deed *deed) {
+    ON_EXIT(replay_free) replay ground = {.ledger = ledger, .newest = deed, .columns = deed->rebuilt};
+    if (!area_is_empty(ground.columns) && run(&ground, deed->rewrote_from)) {
+        install(&ground, deed);
+    }
+    deed->rebuilt = ground.columns;
+}
+
+// A restore follows a checkpoint, so no smoothing ties its regions together, and memory need hold only one.
+static void restore_ground(ledger *ledger, const deed *restore) {
+    deed part = *restore;
+    for (rect piece = {0}; job_ok(ledger->job) && area_next_piece(restore->rebuilt, REGION_SIDE, &piece);) {
+        part.rebuilt = piece;
+        rebuild_ground(ledger, &part);
+        if (ledger->shelf.cached_chunks > REGION_SIDE * REGION_SIDE) {
+            ledger_summarise(ledger);
+            shelf_settle(&ledger->shelf, restore->sequence);
+            shelf_evict(&ledger->shelf);
+        }
+    }
+}
+
 refusal replay_with(ledger *ledger, deed *deed, bool concerns_objects) {
     ON_EXIT(replay_free) replay objects = {.ledger = ledger, .newest = deed, .of_objects = true};
     if (concerns_objects && run(&objects, deed->rewrote_from)) {
@@ -267,11 +355,11 @@ refusal replay_with(ledger *ledger, deed *deed, bool concerns_objects) {
         }
         install(&objects, deed);
     }
-    ON_EXIT(replay_free) replay ground = {.ledger = ledger, .newest = deed, .columns = deed->rebuilt};
-    if (!area_is_empty(ground.columns) && run(&ground, deed->rewrote_from)) {
-        install(&ground, deed);
+    if (deed->kind == DEED_RESTORE) {
+        restore_ground(ledger, deed);
+    } else {
+        rebuild_ground(ledger, deed);
     }
-    deed->rebuilt = ground.columns;
     history_add(&ledger->history, deed, deed->rebuilt, concerns_objects);
     ledger->sequence = deed->sequence;
     return REFUSED_NOT;

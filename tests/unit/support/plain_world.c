@@ -39,29 +39,38 @@ static bool stands(const deed *deeds, size_t count, size_t index) {
     return deeds[index].kind == DEED_EDIT && !is_undone && !is_reverted(deeds, count, index);
 }
 
-void plain_world_live_through(plain_world *world, const deed *deeds, size_t count) {
+static void apply_to_objects(plain_world *world, const deed *deed) {
+    edit_apply_to_object(&world->land, &deed->edit, deed->person);
+}
+
+// Only the course that a road has in the end marks the ground.
+static void apply_to_ground(plain_world *world, const deed *deed) {
+    edit edit = deed->edit;
+    const road *road = edit.kind == EDIT_ROAD ? read_item(world, edit_object(&edit)) : NULL;
+    if (!road || road->version == deed->sequence) {
+        edit_survey(&world->land, &edit);
+        edit_apply_to_ground(&world->land, &edit);
+    }
+}
+
+static void each_standing(plain_world *world, const deed *deeds, size_t count,
+                          void (*apply)(plain_world *world, const deed *deed)) {
     // A restore, which here is always of everything, makes all before it moot.
     size_t start = count;
     while (start > 0 && deeds[start - 1].kind != DEED_RESTORE) {
         start--;
     }
     if (start > 0) {
-        plain_world_live_through(world, deeds, deeds[start - 1].restore.checkpoint);
+        each_standing(world, deeds, deeds[start - 1].restore.checkpoint, apply);
     }
     for (size_t i = start; i < count; i++) {
         if (stands(deeds, count, i)) {
-            edit_apply_to_object(&world->land, &deeds[i].edit, deeds[i].person);
+            apply(world, &deeds[i]);
         }
     }
-    for (size_t i = start; i < count; i++) {
-        edit edit = deeds[i].edit;
-        if (!stands(deeds, count, i)) {
-            continue;
-        }
-        const road *road = edit.kind == EDIT_ROAD ? read_item(world, edit_object(&edit)) : NULL;
-        if (!road || road->version == i + 1) {
-            edit_survey(&world->land, &edit);
-            edit_apply_to_ground(&world->land, &edit);
-        }
-    }
+}
+
+void plain_world_live_through(plain_world *world, const deed *deeds, size_t count) {
+    each_standing(world, deeds, count, apply_to_objects);
+    each_standing(world, deeds, count, apply_to_ground);
 }
