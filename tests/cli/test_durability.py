@@ -6,6 +6,7 @@ KNOLL_KILLS asks for a longer run.
 import os
 import random
 import resource
+import shutil
 import time
 
 from serving import Server, start
@@ -94,3 +95,16 @@ def test_a_full_disk_stops_acknowledgements_until_there_is_room(small_world, tmp
     assert "edits are not being saved" in server.log
     with Server(small_world) as server:
         assert counts(server) == [acks[0] + 1, *acks[1:]]
+
+
+def test_nothing_is_acknowledged_into_a_folder_that_was_replaced(small_world, baked_small_world):
+    with Server(small_world) as old:
+        old.edit("raise 64 64 8 0.001\n")
+        shutil.rmtree(small_world)
+        shutil.copytree(baked_small_world, small_world)
+        assert "moved or deleted" in old.edit("raise 64 64 8 0.002\n", fails=True)
+        with Server(small_world) as new:
+            new.edit("raise 64 64 8 0.004\n")
+            new.kill()
+    with Server(small_world) as server:
+        assert counts(server) == [4, 0, 0]
