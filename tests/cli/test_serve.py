@@ -88,7 +88,9 @@ def test_what_cannot_be_served_is_explained(knoll, small_world, tmp_path):
     assert "needs TLS" in knoll("serve", small_world, "--listen", "127.0.0.2", status=2).stderr
     assert "give --url" in knoll("serve", small_world, "--proxy", status=2).stderr
     assert "https://" in knoll("serve", small_world, "--proxy", "--url", "http://a", status=2).stderr
-    with Server(small_world) as server:
+    refusal = knoll("serve", small_world, "--store", "postgres://me:secret@127.0.0.1/w", status=2).stderr
+    assert "only in WORLD/edits" in refusal and "secret" not in refusal
+    with Server(small_world, "--store", "sqlite:") as server:
         assert "already being served" in knoll("serve", small_world, "--port", 0, status=1).stderr
         (tmp_path / "twin").mkdir()
         for name in ("world.json", "bakes"):
