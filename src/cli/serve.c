@@ -93,8 +93,9 @@ int command_serve(int argc, char **argv) {
     cli_add(&parser, (cli_option){"proxy", 0, NULL, "a proxy in front of this server provides TLS",
                                   option_switch, &desc.is_behind_proxy});
     const char *store = NULL;
-    cli_add(&parser, (cli_option){"store", 0, "URL", "where edits are kept; only 'sqlite:', the world's own folder",
-                                  option_text, &store});
+    cli_add(&parser,
+            (cli_option){"store", 0, "URL", "where edits are kept; only 'sqlite:', the world's own folder",
+                         option_text, &store});
     knoll_bake_desc bake = knoll_bake_defaults();
     cli_add(&parser,
             (cli_option){"output", 'o', "WORLD", "where a recipe is baked (default: NAME.world beside it)",
@@ -102,7 +103,8 @@ int command_serve(int argc, char **argv) {
     cli_add_bake_options(&parser, &bake);
     cli_parse(&parser, argc, argv);
     if (store && strcmp(store, "sqlite:") != 0) { // the URL is not repeated, since it may hold a password
-        cli_usage_error(&parser, "this version keeps edits only in WORLD/edits, with SQLite; leave out --store");
+        cli_usage_error(&parser,
+                        "this version keeps edits only in WORLD/edits, with SQLite; leave out --store");
     }
 
     const char *source = desc.world = bake.heightmap = parser.operands[0];

@@ -101,7 +101,7 @@ static void list_options(option options[MOST_OPTIONS]) {
     tool_options *own = &held.options;
     const option all[MOST_OPTIONS] = {
         {"radius", &held.brush->radius_m, (bores ? 1.5f : 0.5f) * cell_m,
-         (bores ? MAX_CAVE_RADIUS_CELLS : MAX_BRUSH_RADIUS_CELLS) * cell_m},
+         (bores ? MAX_CAVE_RADIUS_CELLS : MAX_LIVE_BRUSH_RADIUS_CELLS) * cell_m},
         {"strength", &held.brush->strength, 0.01f, 1},
         {"falloff", &held.brush->falloff, 0, 1},
         {"height", &own->height_m, -highest_m, highest_m},

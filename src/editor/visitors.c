@@ -9,7 +9,7 @@
 enum {
     // Columns each way. The second reaches past the widest brush.
     EYE_REACH = MAX_WATCH_SIDE / 2,
-    FOCUS_REACH = MAX_BRUSH_RADIUS_CELLS / CHUNK_SIDE + 4,
+    FOCUS_REACH = MAX_LIVE_BRUSH_RADIUS_CELLS / CHUNK_SIDE + 4,
     WATCH_SLACK = 2, // an area stays where it is until its middle has moved further
     MOST_SHOWN = 64,
 };

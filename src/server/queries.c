@@ -29,7 +29,7 @@ static rect node_at(const ask *ask, point_mm point) {
 
 void ask_height(const ask *ask) {
     point_mm at;
-    if (take_point(ask, false, &at) && land_height_at(&ask->ledger->land, at.x, at.z, &at.y)) {
+    if (take_point(ask, false, &at) && land_exact_height_at(&ask->ledger->land, at.x, at.z, &at.y)) {
         ask_reply(ask, "%.3f", from_thousandths(at.y));
     }
 }

@@ -205,7 +205,7 @@ static void copy_if_changed(void *user, const shelf_entry *entry) {
 typedef struct restoring {
     replay *replay;
     const deed *deed;
-    struct replay *redone;  // holds the checkpoint's chunks where roads have to come out of them
+    struct replay *redone;   // holds the checkpoint's chunks where roads have to come out of them
     uint64_t first_given_up; // the version of the earliest such road, or 0
 } restoring;
 

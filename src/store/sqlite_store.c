@@ -101,13 +101,15 @@ static bool erase(store *store, int32_t region, uint64_t key) {
 static bool is_in_place(sqlite_store *self) {
     int has_moved = 0;
     sqlite3_file_control(self->database, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
-    return !has_moved || job_fail(self->job, KNOLL_ERROR_OUTPUT,
-                                  "%s: the store was moved or deleted; start the server again", self->file.text);
+    return !has_moved ||
+           job_fail(self->job, KNOLL_ERROR_OUTPUT,
+                    "%s: the store was moved or deleted; start the server again", self->file.text);
 }
 
 static bool commit(store *store) {
     sqlite_store *self = (sqlite_store *)store;
-    return in_transaction(self) ? is_in_place(self) && run(self, self->statements[COMMIT]) : job_ok(self->job);
+    return in_transaction(self) ? is_in_place(self) && run(self, self->statements[COMMIT])
+                                : job_ok(self->job);
 }
 
 static void roll_back(store *store) {

@@ -22,7 +22,7 @@ const char *refusal_text(refusal refusal) {
         [REFUSED_RANGE] = "a value is out of range",
         [REFUSED_OUTSIDE] = "that is outside the world",
         [REFUSED_TOO_LARGE] =
-            "that is too large: brushes reach 512 cells, caves 32, and a road runs for 4,096",
+            "that is too large: brushes reach 2,048 cells, caves 32, and a road runs for 4,096",
         [REFUSED_NO_LAYER] = "the world has no such layer",
         [REFUSED_ID_TAKEN] = "another prop has that id",
         [REFUSED_NO_OBJECT] = "nothing has that id",
@@ -226,5 +226,12 @@ void edit_apply_to_object(const land *land, const edit *edit, uint64_t person) {
         *(setting *)object = (setting){true, edit->value};
     } else {
         change_prop(object, edit, person);
+    }
+}
+
+void edit_predict(const land *land, edit *edit, uint64_t person) {
+    if (edit_survey(land, edit)) {
+        edit_apply_to_ground(land, edit);
+        edit_apply_to_object(land, edit, person);
     }
 }

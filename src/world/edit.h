@@ -6,7 +6,8 @@
 
 // Sizes in cells, so in metres on most worlds.
 enum {
-    MAX_BRUSH_RADIUS_CELLS = 512,
+    MAX_BRUSH_RADIUS_CELLS = 2048,
+    MAX_LIVE_BRUSH_RADIUS_CELLS = 512, // for a client that shows every dab as it is made
     MAX_CAVE_RADIUS_CELLS = 32,
     MAX_CAVE_LENGTH_CELLS = 128,
     MAX_ROAD_REACH_CELLS = 128, // half the width, and the shoulder
@@ -113,6 +114,9 @@ bool edit_survey(const land *land, edit *edit);
 // False if samples were not at hand, and then some of the heights are not changed.
 bool edit_apply_to_ground(const land *land, const edit *edit);
 void edit_apply_to_object(const land *land, const edit *edit, uint64_t person);
+
+// All three in turn, as far as the samples at hand allow.
+void edit_predict(const land *land, edit *edit, uint64_t person);
 
 // The curve through a road's points. Returns the number of points in `line`.
 enum { ROAD_STEPS = 16, MAX_ROAD_LINE_POINTS = (MAX_ROAD_POINTS - 1) * ROAD_STEPS + 1 };

@@ -27,7 +27,7 @@ typedef enum item_kind {
     ITEM_PAINT,       // paint_node[CHUNK_NODES]
     ITEM_PLANTS,      // int32_t[CHUNK_NODES]: from -FULL, bare, through 0, the rules, to FULL, dense
     ITEM_CAVE,        // cave_node[CHUNK_NODES], at (y * CAVE_SIDE + z) * CAVE_SIDE + x
-    ITEM_ANCHORS,     // int32_t[CHUNK_NODES]: how far a node was flattened, for a rebase. Never sent.
+    ITEM_ANCHORS,     // int32_t[CHUNK_NODES]: how far a node was flattened. Never sent.
     ITEM_COARSE,      // coarse_chunk
     ITEM_PROP,        // prop; this and the next two are objects, with an id in place of a position
     ITEM_ROAD,        // road

@@ -181,9 +181,23 @@ bool land_heights(const land *land, rect nodes, int32_t *heights_mm) {
     return true;
 }
 
-bool land_height_at(const land *land, int32_t x_mm, int32_t z_mm, int32_t *height_mm) {
+static rect corners_around(const land *land, int32_t x_mm, int32_t z_mm) {
+    return (rect){(int)divide_down(x_mm, land->grid.cell_mm), (int)divide_down(z_mm, land->grid.cell_mm), 2,
+                  2};
+}
+
+static int32_t between_corners(const land *land, const int32_t at[4], int32_t x_mm, int32_t z_mm) {
     int64_t cell = land->grid.cell_mm;
-    rect corners = {(int)divide_down(x_mm, cell), (int)divide_down(z_mm, cell), 2, 2};
+    rect corners = corners_around(land, x_mm, z_mm);
+    int64_t east = x_mm - corners.x * cell;
+    int64_t south = z_mm - corners.y * cell;
+    int64_t sum = (at[0] * (cell - east) + at[1] * east) * (cell - south) +
+                  (at[2] * (cell - east) + at[3] * east) * south;
+    return (int32_t)divide_down(sum + cell * cell / 2, cell * cell);
+}
+
+bool land_height_at(const land *land, int32_t x_mm, int32_t z_mm, int32_t *height_mm) {
+    rect corners = corners_around(land, x_mm, z_mm);
     int32_t at[4];
     land_nodes(land, ITEM_HEIGHTS, corners, at);
     if (!(at[0] | at[1] | at[2] | at[3])) {
@@ -192,11 +206,23 @@ bool land_height_at(const land *land, int32_t x_mm, int32_t z_mm, int32_t *heigh
     if (!land_heights(land, corners, at)) {
         return false;
     }
-    int64_t east = x_mm - corners.x * cell;
-    int64_t south = z_mm - corners.y * cell;
-    int64_t sum = (at[0] * (cell - east) + at[1] * east) * (cell - south) +
-                  (at[2] * (cell - east) + at[3] * east) * south;
-    *height_mm = (int32_t)divide_down(sum + cell * cell / 2, cell * cell);
+    *height_mm = between_corners(land, at, x_mm, z_mm);
+    return true;
+}
+
+bool land_exact_height_at(const land *land, int32_t x_mm, int32_t z_mm, int32_t *height_mm) {
+    rect corners = corners_around(land, x_mm, z_mm);
+    int32_t base[4];
+    int32_t deltas[4];
+    int32_t anchors[4];
+    if (!interpolate(land, x_mm, z_mm, 1, 1, height_mm, 1) || !land_base_heights(land, corners, base)) {
+        return false;
+    }
+    land_nodes(land, ITEM_HEIGHTS, corners, deltas);
+    land_nodes(land, ITEM_ANCHORS, corners, anchors);
+    int32_t bulge_mm = *height_mm - between_corners(land, base, x_mm, z_mm);
+    *height_mm += between_corners(land, deltas, x_mm, z_mm) -
+                  weighted(bulge_mm, between_corners(land, anchors, x_mm, z_mm));
     return true;
 }
 

@@ -74,6 +74,10 @@ void land_nodes(const land *land, item_kind kind, rect nodes,
 // The height anywhere: the base where it is untouched, and bilinear between edited nodes.
 bool land_height_at(const land *land, int32_t x_mm, int32_t z_mm, int32_t *height_mm);
 
+// The same at the nodes. Between them it keeps the base's curve as far as that was not flattened, so a
+// brush's effect is exact there too. It needs the anchors, which a replica lacks.
+bool land_exact_height_at(const land *land, int32_t x_mm, int32_t z_mm, int32_t *height_mm);
+
 // The distance from node (x, y, z) to the rock's surface, in CAVE_CELL parts of a cell: negative inside,
 // and at most CAVE_REACH either way. With a zero node it is the height above the ground.
 int32_t land_rock_distance(const land_grid *grid, cave_node node, int y, int32_t ground_mm);

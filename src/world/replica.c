@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "world/mirror.h"
+#include "world/stroke_memory.h"
 
 #include <string.h>
 
@@ -24,6 +25,7 @@ struct replica {
     size_t pending_start, unsent_start;
     uint64_t stroke;
     bool stroke_is_new;
+    stroke_memory strokes;
 
     // Only the latest of each is worth sending.
     watch watch;
@@ -48,6 +50,7 @@ replica *replica_create(job *job, const replica_desc *desc) {
         replica->hello = (hello){.version = PROTOCOL_VERSION, .secret = desc->secret, .nonce = desc->nonce};
         replica->pending = replica->asks = replica->frame = wire_writer(job);
         replica->stroke_is_new = true;
+        replica->strokes.job = job;
         replica_set_name(replica, desc->name ? desc->name : "");
         mirror_begin(&replica->mirror, job, desc->read_samples, desc->user);
     }
@@ -57,6 +60,7 @@ replica *replica_create(job *job, const replica_desc *desc) {
 void replica_destroy(replica *replica) {
     if (replica) {
         mirror_free(&replica->mirror);
+        stroke_memory_free(&replica->strokes);
         key_table_free_all(&replica->visitors);
         wire_free(&replica->pending);
         wire_free(&replica->asks);
@@ -116,11 +120,32 @@ static refusal check(const replica *replica, const edit *edit) {
     return edit_check(&replica->mirror.shown, &replica->welcome.layers, replica->welcome.author, edit);
 }
 
-static void predict(replica *replica, edit *edit) {
+static bool is_undo_or_redo(const edit *edit) {
+    return edit->kind == EDIT_UNDO || edit->kind == EDIT_REDO;
+}
+
+static void predict(replica *replica, numbered_edit *numbered) {
     const land *shown = &replica->mirror.shown;
-    if (replica->desc.read_samples && !check(replica, edit) && edit_survey(shown, edit)) {
-        edit_apply_to_ground(shown, edit);
-        edit_apply_to_object(shown, edit, replica->welcome.author.person);
+    edit *edit = &numbered->edit;
+    if (is_undo_or_redo(edit)) {
+        stroke_memory_show_step(&replica->strokes, numbered->number, edit->kind, shown);
+    } else if (!check(replica, edit)) {
+        edit_predict(shown, edit, replica->welcome.author.person);
+    }
+}
+
+// The stack of strokes has to move just as the server's will.
+static void predict_new(replica *replica, numbered_edit *numbered) {
+    edit *edit = &numbered->edit;
+    if (is_undo_or_redo(edit)) {
+        stroke_memory_add_step(&replica->strokes, numbered->number, edit->kind);
+        predict(replica, numbered);
+    } else if (edit->kind == EDIT_SETTING) {
+        predict(replica, numbered);
+    } else if (check(replica, edit)) { // only the server knows whether this makes a stroke
+        stroke_memory_forget(&replica->strokes);
+    } else {
+        stroke_memory_apply(&replica->strokes, &replica->mirror.shown, edit, replica->welcome.author.person);
     }
 }
 
@@ -129,7 +154,7 @@ static void predict_pending(void *user) {
     for (wire reader = pending_from(replica, replica->pending_start); wire_has_more(&reader);) {
         numbered_edit numbered;
         wire_numbered_edit(&reader, &numbered);
-        predict(replica, &numbered.edit);
+        predict(replica, &numbered);
     }
 }
 
@@ -149,6 +174,7 @@ void replica_update(replica *replica, void (*changed)(void *user, item_key key),
 }
 
 void replica_begin_stroke(replica *replica) {
+    stroke_memory_end_stroke(&replica->strokes);
     replica->stroke_is_new = true;
 }
 
@@ -173,7 +199,9 @@ refusal replica_edit(replica *replica, const edit *edit) {
     status->made = numbered.number;
     replica->stroke = numbered.stroke;
     replica->stroke_is_new = false;
-    predict(replica, &numbered.edit);
+    if (replica->desc.read_samples) {
+        predict_new(replica, &numbered);
+    }
     return REFUSED_NOT;
 }
 
@@ -183,6 +211,7 @@ static void take_progress(replica *replica, peer_progress progress) {
     for (uint64_t number = replica->status.progress.saved; number < progress.saved; number++) {
         numbered_edit saved;
         wire_numbered_edit(&reader, &saved);
+        stroke_memory_drop_step(&replica->strokes, saved.number);
     }
     replica->status.progress = progress;
     replica->pending_start = reader.at;
@@ -292,7 +321,11 @@ bytes replica_next_frame(replica *replica) {
 // ---- Receiving
 
 static void report_refusal(replica *replica, refused_edit refused) {
-    if (refused.number > replica->status.progress.saved && replica->desc.refused) {
+    if (refused.number <= replica->status.progress.saved) {
+        return;
+    }
+    stroke_memory_forget(&replica->strokes);
+    if (replica->desc.refused) {
         replica->desc.refused(replica->desc.user, refused);
     }
 }
@@ -319,6 +352,7 @@ static void take_welcome(replica *replica, wire *reader) {
     status->trouble = (sentence){0};
     if (welcome->progress.saved < status->progress.saved) {
         status->forgotten = status->progress.saved - welcome->progress.saved;
+        stroke_memory_forget(&replica->strokes);
     }
     report_refusal(replica, welcome->last_refused);
     take_progress(replica, welcome->progress);

@@ -79,8 +79,8 @@ void replica_watch(replica *replica, watch watch);
 // The edits from here to the next call are undone together.
 void replica_begin_stroke(replica *replica);
 
-// Shows the edit at once and queues it, unless it is refused here and now. Undo and redo, and the old
-// course of a road that is reshaped, show when the server has answered.
+// Shows the edit at once and queues it, unless it is refused here and now. The old course of a road that
+// is reshaped goes when the server has answered, as does an undone stroke where others have since worked.
 refusal replica_edit(replica *replica, const edit *edit);
 
 // Others see us once we have a presence. Both are false, and do nothing, for a value that the protocol cannot

@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
 from serving import Server, start, write_recipe
@@ -66,6 +67,20 @@ def test_edits_are_acknowledged_by_line_and_queries_answered_in_order(server):
     ]
 
 
+def test_brushes_are_exact_between_the_samples_of_rough_ground(knoll, tmp_path):
+    recipe = write_recipe(tmp_path)
+    recipe.write_text(recipe.read_text().replace("cell_size_m: 8", "cell_size_m: 1"))
+    np.random.default_rng(1).uniform(100, 103, (65, 65)).astype("<f4").tofile(tmp_path / "ground.r32")
+    knoll("bake", recipe, "--no-pages", "-o", tmp_path / "rough")
+    with Server(tmp_path / "rough") as server:
+        for place in ((20.5, 20.5), (0.3, 63.6), (64, 64)):
+            (before,) = server.heights(place)
+            server.edit("raise {} {} 3 5\n".format(*place))
+            assert server.heights(place) == pytest.approx([before + 5], abs=1e-6)
+            server.edit("flatten {} {} 3 90\n".format(*place))
+            assert server.heights(place) == pytest.approx([90], abs=0.0011)
+
+
 def test_a_script_as_editors_save_it(server, tmp_path):
     script = tmp_path / "script.txt"
     lines = ["raise\t0 0 4 1", "# " + "山" * 900, *["# é"] * 9000, "lower 0 0 4 1", "height 0 0"]
@@ -84,7 +99,7 @@ def test_a_mistake_stops_the_script_at_its_line(server):
         "raise 1 1 1 1,5": "METRES must be a number",
         "raise 1 1 1 1 1": "one word too many",
         "raise 513 1 1 1": "outside the world",
-        "raise 1 1 600 1": "too large",
+        "raise 1 1 2100 1": "too large",
         "paint 1 1 1 lava": "meadow or old road",
         "remove 3": "nothing has that id",
         "height -1 0": "X must be a number from 0 to 512",
@@ -117,6 +132,16 @@ def test_restoring_an_area_the_world_and_the_restore_itself(server):
     assert server.heights(*places) == [100, 100]
     server.edit("restore before-restore\n")
     assert server.heights(*places) == [101, 104]
+
+
+@pytest.mark.parametrize("area", ["", "180 0 220 70"])
+def test_a_road_from_before_a_restore_leaves_no_trace_when_it_moves(server, tmp_path, area):
+    server.edit('road 1 4 6 "old road" 200 90 10 200 90 110\nraise 200 60 2 1\ncheckpoint good\n')
+    server.edit(f"raise 200 60 9 4\nrestore good {area}\nrestore before-restore\nrestore good {area}\n")
+    assert server.heights((200, 60)) == [91]
+    server.edit("road 1 4 6 - 300 90 10 300 90 110\n", "--identity", tmp_path / "me")
+    assert server.edit("height 200 60\nlayers 200 60\n") == ["126.000", "1.000 (rules)"]
+    assert server.edit("undo\nheight 200 60\n", "--identity", tmp_path / "me") == ["ok 1", "91.000"]
 
 
 def test_reverting_one_person_leaves_the_others(server):

@@ -188,7 +188,7 @@ TEST(a_reshaped_road_leaves_no_trace_of_its_old_course) {
 }
 
 TEST(edits_past_a_limit_are_refused) {
-    assert_int_equal(complete(ann, brush(EDIT_RAISE, 513000, 1)), REFUSED_TOO_LARGE);
+    assert_int_equal(complete(ann, brush(EDIT_RAISE, 2049000, 1)), REFUSED_TOO_LARGE);
     assert_int_equal(complete(ann, ball(EDIT_DIG, 0, 33000)), REFUSED_TOO_LARGE);
     assert_int_equal(complete(ann, brush(EDIT_RAISE, 0, 1)), REFUSED_RANGE);
     assert_int_equal(complete(ann, brush(EDIT_PAINT, 1000, TEST_LAYERS + 1)), REFUSED_NO_LAYER);
@@ -273,6 +273,48 @@ TEST(undo_under_later_work_digs_no_hole_and_erases_nothing) {
     assert_done(ann, (edit){EDIT_REDO});
     assert_int_equal(height(HERE_MM, HERE_MM), 12000);
     assert_int_equal(height(HERE_MM + 8000, HERE_MM), PLAIN_MM + 5000);
+}
+
+static int32_t height_shown(test_peer *peer, int32_t x_mm) {
+    test_peer_update(peer);
+    return height_seen(replica_land(peer->replica), x_mm, HERE_MM);
+}
+
+TEST(undo_and_redo_show_before_the_server_has_seen_them) {
+    for (int stroke = 0; stroke < UNDO_DEPTH - 2; stroke++) {
+        make(ann, brush(EDIT_RAISE, 8000, 300));
+        assert_int_equal(test_peer_edit(ann, brush(EDIT_RAISE, 4000, 700), false), REFUSED_NOT);
+    }
+    make(ann, ball(EDIT_DIG, 4000, 3000));
+    assert_done(ann, on_prop(EDIT_PLACE));
+
+    const land *shown = replica_land(ann->replica);
+    make(ann, (edit){EDIT_UNDO});
+    assert_true(items_equal(ITEM_PROP, land_item(shown, object_key(ITEM_PROP, 7)), NULL));
+    assert_false(is_rock(shown, 4));
+    make(ann, (edit){EDIT_UNDO});
+    assert_true(is_rock(shown, 4));
+    for (int left = UNDO_DEPTH - 3; left >= 0; left--) {
+        make(ann, (edit){EDIT_UNDO});
+        assert_int_equal(height_shown(ann, HERE_MM), PLAIN_MM + 1000 * left);
+    }
+    make(ann, (edit){EDIT_REDO});
+    make(ann, brush(EDIT_RAISE, 8000, 5));
+    assert_int_equal(height_shown(ann, HERE_MM), PLAIN_MM + 1005);
+    test_room_settle(&world);
+    assert_int_equal(height(HERE_MM, HERE_MM), PLAIN_MM + 1005);
+}
+
+TEST(an_undo_that_is_only_predicted_leaves_later_work_in_place) {
+    assert_done(ann, brush(EDIT_RAISE, 20000, 5000));
+    make(ann, (edit){EDIT_UNDO});
+    make(bob, brush(EDIT_FLATTEN, 4000, 12000));
+    test_peer_send(bob);
+    test_room_step(&world);
+    assert_true(test_peer_receive(ann));
+    assert_int_equal(height_shown(ann, HERE_MM), 12000);
+    assert_int_equal(height_shown(ann, HERE_MM + 8000), PLAIN_MM);
+    assert_int_equal(height_seen(server(), HERE_MM + 8000, HERE_MM), PLAIN_MM + 5000);
 }
 
 TEST(undo_takes_back_what_smoothing_carried_into_other_chunks) {
@@ -474,6 +516,8 @@ int main(void) {
         ON_A_PLAIN(strokes_in_one_chunk_both_stay),
         ON_A_PLAIN(a_cave_and_the_ground_over_it_change_at_once),
         ON_A_PLAIN(undo_under_later_work_digs_no_hole_and_erases_nothing),
+        ON_A_PLAIN(undo_and_redo_show_before_the_server_has_seen_them),
+        ON_A_PLAIN(an_undo_that_is_only_predicted_leaves_later_work_in_place),
         ON_A_PLAIN(undo_takes_back_what_smoothing_carried_into_other_chunks),
         ON_A_PLAIN(undo_goes_a_hundred_deep_whatever_others_do_and_through_a_crash),
         ON_A_PLAIN(an_edit_whose_acknowledgement_is_lost_counts_once),
