@@ -209,7 +209,12 @@ static int open_still(void) {
 
 static int follow_replica(void) {
     const welcome *welcome = replica_welcome(room.replica);
-    if (!room.land && welcome && digest_equal(welcome->base_hash, room.world->base_hash)) {
+    // After a change of heightmap, nothing is edited until the bake and the server agree again.
+    bool agrees = welcome && digest_equal(welcome->base_hash, room.world->base_hash);
+    if (room.land && !agrees) {
+        editor_choose_tool("look");
+        room.land = NULL;
+    } else if (!room.land && agrees) {
         show(replica_land(room.replica), &welcome->layers);
     }
     if (room.land) {

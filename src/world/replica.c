@@ -337,7 +337,10 @@ static void take_welcome(replica *replica, wire *reader) {
     if (reader->failed) {
         return;
     }
-    if (replica->has_welcome && !digest_equal(welcome->base_hash, replica->welcome.base_hash)) {
+    // A viewer that holds no edits has nothing to misplace. A script's numbers were meant for the old ground.
+    bool may_move = replica->desc.read_samples && status->made == status->progress.saved &&
+                    replica->mirror.confirmed_items.count == 0;
+    if (replica->has_welcome && !may_move && !digest_equal(welcome->base_hash, replica->welcome.base_hash)) {
         status->state = REPLICA_ENDED;
         status->trouble = (sentence){"the world now has another heightmap; open it again"};
         return;

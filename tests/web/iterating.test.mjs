@@ -163,6 +163,17 @@ test("the colour map reaches the viewer and the preview", () => {
   }
 });
 
+test("an unedited world follows its heightmap, and a new layer", async () => {
+  const camera = client.camera;
+  await baked(() => saveGround(10));
+  assert.deepEqual([user.height(64, 64), server.height(64, 64)], [126, 126]);
+  await baked(() => saveGround(0));
+  await baked(() => saveByRename("alps.yaml", recipe("[100, 102]", "  - {name: sand}")));
+  assert.deepEqual(client.choices("layer"), ["grass", "snow", "rock", "sand"]);
+  assert.deepEqual([user.height(64, 64), client.camera], [116, camera]);
+  await user.until(({ connection }) => connection === "online");
+});
+
 test("edited ground follows mask images, and edits outlast a bake", async () => {
   server.script("raise 64 64 24 40\nraise 64 192 24 40");
   await user.until(() => user.height(64, 192) > 150);
