@@ -15,7 +15,7 @@ if (!existsSync("/dev/dri") && !existsSync("/dev/nvidiactl") && existsSync(swift
   process.env.VK_DRIVER_FILES ??= swiftShader;
 }
 // Dawn polls through setImmediate, which would spin a core and keep the collector busy.
-globalThis.setImmediate = (poll) => setTimeout(poll, 1);
+globalThis.setImmediate = (poll, ...values) => setTimeout(poll, 1, ...values);
 Object.assign(globalThis, globals);
 /** Dawn crashes if this is collected, and keeps Node running: end with process.exit. */
 export const gpu = create(["disable-dawn-features=timestamp_quantization"]);
