@@ -5,8 +5,8 @@
 
 enum { DEEDS_A_WORK_UNIT = 8, WORK_AN_ITEM = 32 };
 
-// How many restores, each to a checkpoint after the one before, a road's old course is followed through.
-// The cost is the number of restores to this power.
+// How many restores, each to a checkpoint after the one before, a rewriting of the past is followed through.
+// At worst the cost is the number of restores to this power.
 enum { MAX_RESTORE_DEPTH = 3 };
 
 // One pass, over the objects or over some columns of ground.
@@ -14,7 +14,8 @@ typedef struct replay {
     ledger *ledger;
     const deed *newest; // not yet in the history
 
-    // In place of `newest`, for a replay that ends at the checkpoint of a restore that `outer` has come to.
+    // A restore brings back its checkpoint, less whatever has been taken back since the restore. That is
+    // found by a replay inside the one that came to the restore.
     const deed *restore;
     const struct replay *outer;
     int depth;
@@ -41,11 +42,22 @@ static void replay_free(replay *replay) {
 
 // ---- Which deeds: the window
 
+// What happened between a checkpoint and its restore is nothing to the checkpoint.
+static bool is_passed_over(const replay *replay, const deed *deed) {
+    for (; replay->restore; replay = replay->outer) {
+        if (deed->sequence > replay->restore->restore.checkpoint &&
+            deed->sequence <= replay->restore->sequence) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool spoils_epoch(const replay *replay, const deed *deed) {
     bool applies = deed->rewrote_from && (replay->of_objects ? deed->kind != DEED_EDIT
                                                              : areas_meet(deed->rebuilt, replay->columns));
     return applies && deed->rewrote_from <= replay->epoch &&
-           replay->epoch > replay->ledger->header.rebased_at;
+           replay->epoch > replay->ledger->header.rebased_at && !is_passed_over(replay, deed);
 }
 
 // Smoothing carries a change to all that it writes, and needs all that it reads. True if the columns grew.
@@ -94,15 +106,12 @@ static void each_deed(replay *replay, void (*visit)(struct replay *replay, deed 
     deed deed;
     for (size_t i = 0; i < replay->deeds.count && job_ok(replay->ledger->job); i++) {
         deed_list_get(&replay->deeds, i, &deed);
-        if (replay->restore && deed.sequence > replay->restore->restore.checkpoint) {
-            return;
+        if (!is_passed_over(replay, &deed)) {
+            visit(replay, &deed);
         }
-        visit(replay, &deed);
     }
-    if (replay->newest) {
-        deed = *replay->newest;
-        visit(replay, &deed);
-    }
+    deed = *replay->newest;
+    visit(replay, &deed);
 }
 
 // ---- Which of them stand
@@ -136,30 +145,27 @@ static void note_undo(replay *replay, deed *deed) {
     }
 }
 
-static road road_at(const replay *replay, item_key key, uint64_t epoch) {
+static uint64_t course_at(const replay *replay, item_key key, uint64_t epoch) {
     road past;
-    shelf_read_past(&replay->ledger->shelf, key, epoch, &past);
-    return past;
+    return shelf_read_past(&replay->ledger->shelf, key, epoch, &past) ? past.version : 0;
 }
 
-// The objects are replayed first, so a road's item says which of its courses stands. A checkpoint keeps its
-// own, but for one that the restore left in place and that has been given up since.
-static bool course_stands(const replay *replay, item_key key, uint64_t version) {
+// The objects are replayed first, so a road's item says which of its courses stands. But a restored area
+// has the checkpoint's course of a road that crossed its edge, whatever has become of the item.
+static uint64_t standing_course(const replay *replay, item_key key) {
     for (; replay->restore; replay = replay->outer) {
-        if (road_at(replay, key, replay->restore->restore.checkpoint).version != version) {
-            return false;
-        }
-        if (road_at(replay, key, replay->restore->sequence).version != version) {
-            return true;
+        uint64_t restored = course_at(replay, key, replay->restore->restore.checkpoint);
+        if (restored != course_at(replay, key, replay->restore->sequence)) {
+            return restored;
         }
     }
     const road *road = land_item(&replay->ledger->land, key);
-    return road && road->version == version;
+    return road ? road->version : 0;
 }
 
 static bool stands(const replay *replay, const deed *deed) {
     if (deed->edit.kind == EDIT_ROAD && !replay->of_objects) {
-        return course_stands(replay, edit_object(&deed->edit), deed->sequence);
+        return standing_course(replay, edit_object(&deed->edit)) == deed->sequence;
     }
     return !key_table_find(&replay->undone, deed->stroke) && !is_reverted(replay, deed);
 }
@@ -204,55 +210,43 @@ static void copy_if_changed(void *user, const shelf_entry *entry) {
 
 typedef struct restoring {
     replay *replay;
-    const deed *deed;
-    struct replay *redone;   // holds the checkpoint's chunks where roads have to come out of them
-    uint64_t first_given_up; // the version of the earliest such road, or 0
+    const struct replay *inner;
 } restoring;
-
-static void find_course_given_up(void *user, const shelf_entry *entry) {
-    restoring *restoring = user;
-    const replay *redone = restoring->redone;
-    const ledger *ledger = redone->ledger;
-    road past = key_kind(entry->key) == ITEM_ROAD
-                    ? road_at(redone, entry->key, restoring->deed->restore.checkpoint)
-                    : (road){0};
-    if (past.version > ledger->header.rebased_at && !course_stands(redone, entry->key, past.version) &&
-        areas_meet(area_in_squares(road_area(&ledger->land.grid, &past), CHUNK_SIDE), redone->columns)) {
-        restoring->first_given_up = MIN(restoring->first_given_up ?: past.version, past.version);
-    }
-}
 
 static void restore_entry(void *user, const shelf_entry *entry) {
     const restoring *restoring = user;
     replay *replay = restoring->replay;
-    uint64_t checkpoint = restoring->deed->restore.checkpoint;
-    bool may_differ = entry->version > checkpoint || key_table_find(&replay->items, entry->key);
-    const any_item *redone = key_table_get(&restoring->redone->items, entry->key);
+    const deed *deed = restoring->inner->restore;
+    uint64_t checkpoint = deed->restore.checkpoint;
+    const any_item *replayed = key_table_get(&restoring->inner->items, entry->key);
+    bool may_differ = replayed || entry->version > checkpoint || key_table_find(&replay->items, entry->key);
     any_item past;
     if (may_differ && key_kind(entry->key) != ITEM_COARSE &&
-        (redone || shelf_read_past(&replay->ledger->shelf, entry->key, checkpoint, &past))) {
-        restore_item(&replay->land, entry->key, redone ?: &past, restoring->deed->restore.nodes);
+        (replayed || shelf_read_past(&replay->ledger->shelf, entry->key, checkpoint, &past))) {
+        restore_item(&replay->land, entry->key, replayed ?: &past, deed->restore.nodes);
     }
 }
 
 static bool run(replay *replay, uint64_t from);
 
 static void apply_restore(replay *outer, const deed *deed) {
-    ledger *ledger = outer->ledger;
     ON_EXIT(replay_free)
-    replay redone = {ledger, .restore = deed, outer, outer->depth + 1, .columns = outer->columns};
-    restoring restoring = {outer, deed, &redone};
-    bool is_past = deed->sequence <= ledger->sequence;
-    if (is_past && redone.depth <= MAX_RESTORE_DEPTH && areas_meet(deed->rebuilt, redone.columns)) {
-        shelf_each_object(&ledger->shelf, find_course_given_up, &restoring);
-    }
-    if (!restoring.first_given_up || run(&redone, restoring.first_given_up)) {
-        each_item(outer, restore_entry, &restoring);
+    replay inner = {outer->ledger,    outer->newest,     deed,          outer,
+                    outer->depth + 1, outer->of_objects, outer->columns};
+    uint64_t checkpoint = deed->restore.checkpoint;
+    bool is_replayed = deed->sequence != outer->newest->sequence && inner.depth <= MAX_RESTORE_DEPTH &&
+                       checkpoint >= outer->ledger->header.rebased_at;
+    if ((outer->of_objects || areas_meet(deed->rebuilt, outer->columns)) &&
+        (!is_replayed || run(&inner, MIN(checkpoint + 1, outer->newest->rewrote_from)))) {
+        each_item(outer, restore_entry, &(restoring){outer, &inner});
     }
 }
 
 static void apply_deed(replay *replay, deed *deed) {
     const land *land = &replay->land;
+    if (replay->restore && deed->sequence > replay->restore->restore.checkpoint) {
+        return;
+    }
     if (deed->kind == DEED_RESTORE) {
         apply_restore(replay, deed);
     }

@@ -156,6 +156,18 @@ def test_reverting_one_person_leaves_the_others(server):
     ]
 
 
+@pytest.mark.parametrize("area", ["", "0 0 50 50"])
+def test_a_revert_and_an_undo_reach_behind_a_restore(server, tmp_path, area):
+    me = "--identity", tmp_path / "me"
+    server.edit("place 1 pine 5 0 5\ncheckpoint good\n")
+    vandal = server.edit("whoami\nlower 0 0 9 50\nremove 1\n")[0].split()[0]
+    server.edit("raise 0 0 9 1\nraise 0 0 9 2\n", *me)
+    server.edit(f"restore good {area}\nrestore before-restore {area}\nrevert {vandal} 1h\n")
+    assert server.edit("height 0 0\nprops\n") == ["103.000", "1 5.000 0.000 5.000 0.000 1.000 free pine"]
+    assert server.edit("undo\nheight 0 0\n", *me) == ["ok 1", "101.000"]
+    assert server.edit("restore before-revert\nheight 0 0\nprops\n") == ["ok 1", "53.000"]
+
+
 def test_a_backup_taken_while_serving_restores(knoll, small_world, tmp_path):
     with Server(small_world) as server:
         server.edit("raise 0 0 9 1\n")

@@ -1,5 +1,9 @@
 #include "plain_world.h"
 
+#include "base/memory.h"
+
+#include <string.h>
+
 static const void *read_item(void *user, item_key key) {
     return key_table_get(&((plain_world *)user)->items, key);
 }
@@ -53,17 +57,22 @@ static void apply_to_ground(plain_world *world, const deed *deed) {
     }
 }
 
-static void each_standing(plain_world *world, const deed *deeds, size_t count,
+// Applies the deeds before `end`. Those from there to `count` can only take them back.
+static void each_standing(plain_world *world, const deed *deeds, size_t end, size_t count,
                           void (*apply)(plain_world *world, const deed *deed)) {
-    // A restore, which here is always of everything, makes all before it moot.
-    size_t start = count;
+    // A restore, which here is always of everything, makes moot all between its checkpoint and itself.
+    size_t start = end;
     while (start > 0 && deeds[start - 1].kind != DEED_RESTORE) {
         start--;
     }
     if (start > 0) {
-        each_standing(world, deeds, deeds[start - 1].restore.checkpoint, apply);
+        size_t kept = deeds[start - 1].restore.checkpoint;
+        SCOPED deed *rest = ALLOC(world->job, deed, count);
+        memcpy(rest, deeds, kept * sizeof *deeds);
+        memcpy(rest + kept, deeds + start, (count - start) * sizeof *deeds);
+        each_standing(world, rest, kept, kept + count - start, apply);
     }
-    for (size_t i = start; i < count; i++) {
+    for (size_t i = start; i < end; i++) {
         if (stands(deeds, count, i)) {
             apply(world, &deeds[i]);
         }
@@ -71,6 +80,6 @@ static void each_standing(plain_world *world, const deed *deeds, size_t count,
 }
 
 void plain_world_live_through(plain_world *world, const deed *deeds, size_t count) {
-    each_standing(world, deeds, count, apply_to_objects);
-    each_standing(world, deeds, count, apply_to_ground);
+    each_standing(world, deeds, count, count, apply_to_objects);
+    each_standing(world, deeds, count, count, apply_to_ground);
 }
