@@ -1,5 +1,6 @@
 // The parallax lab's camera, which circles what it looks at, and its material.
 #include "client/materials.h"
+#include "render/palette.h"
 #include "render/views.h"
 
 #define DEGREES_A_PICTURE 180.0f
@@ -57,15 +58,28 @@ static bool input(scene *scene, const input_event *event) {
     return true;
 }
 
-// A repeat or a depth of zero asks for the layer's own.
+// Paving shows parallax best, and after that whatever is deepest.
+static int most_telling_layer(const manifest *world) {
+    int deepest = 0;
+    for (int i = 0; i < world->rules.layer_count; i++) {
+        if (world->layers[i].role == ROLE_PAVING) {
+            return i;
+        }
+        deepest = world->layers[i].relief_m > world->layers[deepest].relief_m ? i : deepest;
+    }
+    return deepest;
+}
+
+// A negative layer leaves the choice to the lab. A repeat or a depth of zero asks for the layer's own.
 static int update(scene *scene, float elapsed_s UNUSED) {
     settings *settings = &scene->settings;
-    settings->layer = MIN(floorf(settings->layer), scene->world->rules.layer_count - 1);
+    settings->layer = settings->layer < 0 ? most_telling_layer(scene->world)
+                                          : MIN(floorf(settings->layer), scene->world->rules.layer_count - 1);
     const manifest_layer *layer = &scene->world->layers[(int)settings->layer];
     settings->repeat = settings->repeat ?: layer->size_m;
     settings->depth = settings->depth ?: layer->relief_m;
 
-    int loading = materials_load(scene->world, false);
+    int loading = materials_load(scene->world, palette_step_count());
     int activity = (loading ? loading | ACTIVITY_BLOCKED : 0) | (pointer.has_moved ? ACTIVITY_MOVED : 0);
     pointer.has_moved = false;
     return activity;

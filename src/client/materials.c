@@ -13,12 +13,9 @@ bool materials_have_any(void) {
     return step > 0;
 }
 
-int materials_load(const manifest *world, bool only_smallest) {
-    if (step == palette_step_count()) {
+int materials_load(const manifest *world, int step_count) {
+    if (step >= step_count) {
         return 0;
-    }
-    if (step > 0 && only_smallest) {
-        return ACTIVITY_WAITING;
     }
     // The later layers are asked for now, so that they download together.
     for (int layer = next_layer; layer < world->rules.layer_count; layer++) {

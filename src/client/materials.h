@@ -5,7 +5,8 @@
 
 void materials_start(void);
 
-// Loads at most one layer's step. Returns activity bits, with ACTIVITY_CHANGED once a step shows.
-int materials_load(const manifest *world, bool only_smallest);
+// Loads at most one layer's step, of the first `step_count`. Returns activity bits, with ACTIVITY_CHANGED
+// once a step shows.
+int materials_load(const manifest *world, int step_count);
 
 bool materials_have_any(void);

@@ -48,6 +48,10 @@ static struct {
     float thrift; // scales every reach, so that a dense world fits in the pool
 } cells;
 
+bool plant_cells_are_near(const scene *scene) {
+    return scene->clearance_m < 1.5f * usual_reach_m[TIER_TREES] * MAX(scene->settings.plants, 1);
+}
+
 void plant_cells_start(const plant_library *library) {
     client_release(cells.scattered);
     memset(&cells, 0, sizeof cells);

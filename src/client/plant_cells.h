@@ -4,6 +4,9 @@
 #include "plants/scatter.h"
 #include "render/scene.h"
 
+// Whether the ground is near enough that its plants may soon be seen.
+bool plant_cells_are_near(const scene *scene);
+
 // For a new library and an empty pool.
 void plant_cells_start(const plant_library *library);
 

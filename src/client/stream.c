@@ -182,11 +182,11 @@ static void fill_lacking(const scene *scene, int pyramid, bool (*fill)(const str
 
 // Nothing large comes before the first view.
 static int load_materials(const scene *scene) {
-    int activity = materials_load(scene->world, !stream.has_first_view);
+    int activity = materials_load(scene->world, stream.has_first_view ? palette_steps_seen(scene) : 1);
     if (activity & ACTIVITY_CHANGED) {
         outdate_composed_pages(scene);
     }
-    return activity;
+    return activity | (stream.has_first_view ? 0 : ACTIVITY_WAITING);
 }
 
 static bool has_top_levels(void) {

@@ -21,12 +21,14 @@ typedef struct placed_plants {
 static uint8_t *library_file;
 static plant_library library;
 static bool is_refused;   // the library was whole, but made no sense
+static bool is_asked_for; // by a tool or a prop
 static digest canopy_key; // of the one that is shown
 static job scatter_job;
 static scatter_source source = {&scatter_job, .ground.tile = bake_source_tile};
 static placed_plants groups[GROUP_COUNT];
 
 const plant_library *vegetation_library(void) {
+    is_asked_for = true;
     return source.library;
 }
 
@@ -52,6 +54,9 @@ void vegetation_repainted(map_area area) {
 
 void vegetation_place(placed_group group, const plant_instance *plants, int count) {
     placed_plants *placed = &groups[group];
+    if (count == 0 && placed->count == 0) {
+        return;
+    }
     client_release(placed->plants);
     placed->count = MIN(count, POOL_PAGES * POOL_PAGE_PLANTS / GROUP_COUNT);
     placed->plants = client_allocate(placed->count * sizeof *plants);
@@ -69,7 +74,7 @@ static void start(scene *scene) {
     canopy_key = (digest){0};
     for (int group = 0; group < GROUP_COUNT; group++) {
         groups[group].batch = (plant_batch){0};
-        groups[group].is_stored = false;
+        groups[group].is_stored = groups[group].count == 0;
     }
 }
 
@@ -132,8 +137,13 @@ static int update(scene *scene, float elapsed_s) {
     if (scene->world->plant_library_bytes == 0 || is_refused) {
         return 0;
     }
+    if (!stream_has_first_view()) {
+        return ACTIVITY_WAITING;
+    }
+    int activity =
+        digest_equal(canopy_key, scene->world->part_keys[PART_CANOPY]) ? 0 : load_canopy(scene->world);
     if (!source.library) {
-        return stream_has_first_view() ? load_library(scene->world) : ACTIVITY_WAITING;
+        return activity | (is_asked_for || plant_cells_are_near(scene) ? load_library(scene->world) : 0);
     }
     bool were_placed = store_groups();
     cells_progress cells = plant_cells_update(scene, &source, elapsed_s);
@@ -144,8 +154,7 @@ static int update(scene *scene, float elapsed_s) {
         }
         plant_cells_list(scene);
     }
-    bool has_canopy = digest_equal(canopy_key, scene->world->part_keys[PART_CANOPY]);
-    return cells.activity | (has_canopy ? 0 : load_canopy(scene->world)) | (were_placed ? ACTIVITY_MOVED : 0);
+    return activity | cells.activity | (were_placed ? ACTIVITY_MOVED : 0);
 }
 
 // Plants stand on the baked weights, so they wait for a bake of new rules.

@@ -6,6 +6,7 @@
 #include "render/scene.h"
 
 // NULL until it has arrived, and in a world without plants. A new bake brings another.
+// High above the ground, it is fetched only once this has been called.
 const plant_library *vegetation_library(void);
 
 // The edits that scattering follows, as in scatter_source. Call it whenever one of them is replaced.

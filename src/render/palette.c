@@ -4,6 +4,7 @@
 #include "kernels/run/block_codec.h"
 #include "render/atlases.h"
 #include "render/pass.h"
+#include "render/views.h"
 
 #include <stdlib.h>
 
@@ -95,6 +96,22 @@ static const float enlargement_strengths[ROLE_COUNT][LAYER_SCALES] = {
 
 static double size_at_scale_m(const manifest_layer *layer, int scale) {
     return scale == 0 ? layer->size_m : MAX(4.3 * layer->size_m, 19) * pow(7.7, scale - 1);
+}
+
+int palette_steps_seen(const scene *scene) {
+    const manifest *world = scene->world;
+    double largest_m = 0;
+    for (int i = 0; i < world->rules.layer_count; i++) {
+        largest_m = MAX(largest_m, size_at_scale_m(&world->layers[i], LAYER_SCALES - 1));
+    }
+    // A page's texels may be half a pixel, and the clearance is rough.
+    double finest_m = 0.25 * scene->clearance_m * camera_pixel_angle(scene);
+    int steps = 1;
+    while (steps < step_count &&
+           finest_m * (world->material_side >> material_step_of(world, steps - 1).first_level) < largest_m) {
+        steps++;
+    }
+    return steps;
 }
 
 static layer_uniforms uniforms_of(const manifest_layer *layer, int scale, const scene *scene) {

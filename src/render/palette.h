@@ -2,9 +2,13 @@
 #pragma once
 
 #include "formats/tiles.h"
+#include "render/scene.h"
 
 // The steps that fit in memory. Those of larger mips are left out.
 int palette_step_count(void);
+
+// Those of them that this view can read. From high up, that is only the first.
+int palette_steps_seen(const scene *scene);
 
 void palette_write(const manifest *world, int step, int layer, const uint8_t *contents);
 

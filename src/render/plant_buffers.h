@@ -35,6 +35,7 @@ STRUCT(plant_uniforms) {
     FIELD(u32, first_view)
     FIELD(u32, model_count)
     FIELD(u32, bin_count) // in each view
+    FIELD(u32, has_meadows) // the world has plants and shows them, whether or not they have arrived
 };
 
 STRUCT(listed_page) {

@@ -69,6 +69,7 @@ static void write_uniforms(const frame *frame) {
         .first_view = frame->has_cascades ? 0 : VIEW_CAMERA,
         .model_count = plants.models.model_count,
         .bin_count = plants.models.bin_count,
+        .has_meadows = frame->scene->world->plant_library_bytes > 0 && frame->scene->settings.plants > 0,
     };
     for (int view = 0; view < VIEW_COUNT; view++) {
         uniforms.views[view] = frame->views[view];

@@ -20,7 +20,7 @@
     X(steps, 72, 2, 512) \
     X(secant, 1, 0, 1) \
     X(self_shadow, 1, 0, 1) \
-    X(layer, 0, 0, 15) /* these five are the lab's */ \
+    X(layer, -1, -1, 15) /* these five are the lab's */ \
     X(repeat, 0, 0, 100) \
     X(depth, 0, 0, 10) \
     X(solo, 0, 0, 4) \

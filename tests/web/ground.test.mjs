@@ -50,6 +50,22 @@ test("a first view is small, and so is the code", () => {
   assert.ok(client.stats().gpuBytes < 512e6);
 });
 
+test("from high above, the larger mips of the materials are not fetched", async () => {
+  const fetched = [];
+  const tamper = (path, bytes) => {
+    fetched.push(path);
+    return bytes;
+  };
+  const link = `${options.link}&${lookingDown(25000, 30000, 3000)}`;
+  const above = await openWorld(world, { ...options, link, tamper });
+  await above.client.settled();
+  const steps = () => fetched.filter((path) => path.includes("/materials/")).length;
+  assert.equal(steps(), 1);
+  assert.equal(difference(await pictureOf(hills, above), cleanHills), 0);
+  await goTo(above, lookingDown(45000, 1002, 1000));
+  assert.equal(steps(), 2);
+});
+
 test("the mesh has no cracks between its levels, and lies on the heights", async () => {
   const [wide, tall, pitch] = [160, 160, -0.66];
   viewer.resize(wide, tall);

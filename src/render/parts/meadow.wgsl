@@ -8,7 +8,7 @@
 const GUSTS_FADE_M = vec2f(120, 500);
 
 fn as_meadow(ground: surface, position: vec3f) -> surface {
-    if (plants.reach_m[REACH_OF_COVER] == 0) {
+    if (plants.has_meadows == 0) {
         return ground;
     }
     let greenness = smoothstep(-0.05, 0.12, 1 - max(ground.albedo.r, ground.albedo.b) / max(ground.albedo.g, 1e-4));
