@@ -13,7 +13,7 @@ function(knoll_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment KNOLL=$<TARGET_FILE:knoll> KNOLL_BUILD=${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=1
                   LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.txt:print_suppressions=0)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 400)
 endfunction()
 
 add_custom_target(tests DEPENDS knoll knoll_shared manual)

@@ -27,6 +27,7 @@ server.script(`set wind-strength 0
 raise 96 32 12 1
 paint 96 32 16 snow
 plant 96 32 24 -1
+plant 96 96 24 -1
 dig 64 ground 96 4
 place 1 Oak 40 ground 100`);
 
@@ -80,7 +81,7 @@ test("three.js draws the paint, the sea and the plants where they are", async (c
 test("a site under any path shows the edits, with no server of ours", async (context) => {
   const host = await serveFolders({ "/some/where/": exported("web") });
   context.after(host.close);
-  const page = await newPage(browser, { viewport: { width: 48, height: 48 } });
+  const page = await newPage(browser, { viewport: { width: 160, height: 120 } });
   const missing = [];
   page.on("response", (response) => response.ok() || missing.push(response.url()));
   page.on("websocket", (socket) => missing.push(socket.url()));
@@ -89,7 +90,7 @@ test("a site under any path shows the edits, with no server of ours", async (con
   await page.evaluate("knoll.settled()");
   const height = await page.evaluate("knoll.client.exports.groundHeight(96, 32)");
   assert.ok(Math.abs(height - server.height(96, 32)) < 0.01, `${height}`);
-  const snow = pixelAt(PNG.sync.read(await page.screenshot()), 24, 24);
+  const snow = pixelAt(PNG.sync.read(await page.screenshot()), 80, 60);
   assert.ok(snow[2] > 0.8 * snow[1], `${snow}`);
   assert.deepEqual([...missing, ...page.errors], []);
 });

@@ -26,7 +26,10 @@ export async function serveFolders(folders) {
   const host = {
     url: new URL(`http://127.0.0.1:${server.address().port}/`),
     tamper: (_, bytes) => bytes,
-    close: () => server.close().closeAllConnections(),
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
   };
   return host;
 }
