@@ -5,8 +5,8 @@
 
 enum { DEEDS_A_WORK_UNIT = 8, WORK_AN_ITEM = 32 };
 
-// How many restores, each to a checkpoint after the one before, a rewriting of the past is followed through.
-// At worst the cost is the number of restores to this power.
+// How many restores of part of its area, each to a checkpoint after the one before, a replay goes behind.
+// At worst its cost is the number of those to this power.
 enum { MAX_RESTORE_DEPTH = 3 };
 
 // One pass, over the objects or over some columns of ground.
@@ -28,6 +28,7 @@ typedef struct replay {
     key_table undone; // strokes
     deed *reverts;
     size_t revert_count;
+    uint64_t moot_before; // the last restore that replaces everything
 
     land land;
     key_table items;
@@ -145,6 +146,19 @@ static void note_undo(replay *replay, deed *deed) {
     }
 }
 
+static bool is_after_end(const replay *replay, const deed *deed) {
+    return replay->restore && deed->sequence > replay->restore->restore.checkpoint;
+}
+
+static void note_restore(replay *replay, deed *deed) {
+    rect world = replay->land.grid.nodes;
+    rect nodes =
+        replay->of_objects ? world : area_overlap(world, area_of_squares(replay->columns, CHUNK_SIDE));
+    if (deed->kind == DEED_RESTORE && !is_after_end(replay, deed) && area_holds(deed->restore.nodes, nodes)) {
+        replay->moot_before = deed->sequence;
+    }
+}
+
 static uint64_t course_at(const replay *replay, item_key key, uint64_t epoch) {
     road past;
     return shelf_read_past(&replay->ledger->shelf, key, epoch, &past) ? past.version : 0;
@@ -230,9 +244,10 @@ static void restore_entry(void *user, const shelf_entry *entry) {
 static bool run(replay *replay, uint64_t from);
 
 static void apply_restore(replay *outer, const deed *deed) {
-    ON_EXIT(replay_free)
-    replay inner = {outer->ledger,    outer->newest,     deed,          outer,
-                    outer->depth + 1, outer->of_objects, outer->columns};
+    ON_EXIT(replay_free) replay inner = {outer->ledger, outer->newest, deed, outer};
+    inner.depth = outer->depth + (deed->sequence != outer->moot_before);
+    inner.of_objects = outer->of_objects;
+    inner.columns = outer->columns;
     uint64_t checkpoint = deed->restore.checkpoint;
     bool is_replayed = deed->sequence != outer->newest->sequence && inner.depth <= MAX_RESTORE_DEPTH &&
                        checkpoint >= outer->ledger->header.rebased_at;
@@ -244,7 +259,7 @@ static void apply_restore(replay *outer, const deed *deed) {
 
 static void apply_deed(replay *replay, deed *deed) {
     const land *land = &replay->land;
-    if (replay->restore && deed->sequence > replay->restore->restore.checkpoint) {
+    if (deed->sequence < replay->moot_before || is_after_end(replay, deed)) {
         return;
     }
     if (deed->kind == DEED_RESTORE) {
@@ -274,6 +289,7 @@ static bool run(replay *replay, uint64_t from) {
     each_item(replay, copy_if_changed, replay);
     each_deed(replay, note_revert);
     each_deed(replay, note_undo);
+    each_deed(replay, note_restore);
     each_deed(replay, apply_deed);
     return job_ok(replay->ledger->job);
 }

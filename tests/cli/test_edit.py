@@ -168,6 +168,11 @@ def test_a_revert_and_an_undo_reach_behind_a_restore(server, tmp_path, area):
     assert server.edit("restore before-revert\nheight 0 0\nprops\n") == ["ok 1", "53.000"]
 
 
+def test_an_undo_reaches_behind_any_number_of_whole_restores(server):
+    restores = "".join(f"raise 0 0 9 1\ncheckpoint c{i}\nlower 0 0 9 7\nrestore c{i}\n" for i in range(10))
+    assert server.edit("raise 0 0 9 50\n" + restores + "undo\n" * 21 + "height 0 0\n")[-1] == "100.000"
+
+
 def test_a_backup_taken_while_serving_restores(knoll, small_world, tmp_path):
     with Server(small_world) as server:
         server.edit("raise 0 0 9 1\n")
