@@ -128,7 +128,7 @@ runInPage((client) => {
   client.gpu.timing = true;
   look(client, presets["16°"]);
   addMaterialPanel(client);
-  addPolyhavenPanel();
   addMarchPanel(client);
   addComparePanel(client);
+  addPolyhavenPanel();
 }, specimen && `world/lab/${specimen}/`);
