@@ -1,6 +1,7 @@
 #include "server/hosting.h"
 
 #include <malloc.h>
+#include <time.h>
 
 static ledger *open_ledger(void *user) {
     hosting *hosting = user;
@@ -24,8 +25,22 @@ int64_t hosting_now_ms(const hosting *hosting) {
     return hosting->clock_origin_ms + (int64_t)uv_now(hosting->timer.loop);
 }
 
+static int64_t clock_ms(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+// The loop's clock stops while the machine sleeps, but a revert must find edits by when they were made.
+static void catch_up_with_sleep(hosting *hosting) {
+    uv_update_time(hosting->timer.loop);
+    int64_t behind_ms = hosting->booted_at_ms + clock_ms(CLOCK_BOOTTIME) - hosting_now_ms(hosting);
+    hosting->clock_origin_ms += MAX(behind_ms, 0);
+}
+
 static void step(uv_timer_t *timer) {
     hosting *hosting = timer->data;
+    catch_up_with_sleep(hosting);
     // A bake may replace the heights of an unedited world, and the first edit must not go onto the old ones.
     const ledger *ledger = room_ledger(hosting->room);
     if (ledger && ledger->sequence == 0) {
@@ -60,10 +75,8 @@ bool hosting_open(job *job, hosting *hosting, uv_loop_t *loop, const char *world
     hosting->world = world;
     hosting->has_timer = uv_timer_init(loop, &hosting->timer) == 0;
     hosting->timer.data = hosting;
-    uv_timeval64_t now;
-    uv_gettimeofday(&now);
-    uv_update_time(loop);
-    hosting->clock_origin_ms = now.tv_sec * 1000 + now.tv_usec / 1000 - (int64_t)uv_now(loop);
+    hosting->booted_at_ms = clock_ms(CLOCK_REALTIME) - clock_ms(CLOCK_BOOTTIME);
+    catch_up_with_sleep(hosting);
 
     desc.open_ledger = open_ledger;
     desc.rested = give_back_memory;

@@ -16,7 +16,8 @@ typedef struct hosting {
 
     uv_timer_t timer;
     bool has_timer;
-    int64_t clock_origin_ms; // the time since 1970 at which the loop's steady clock read 0
+    // Milliseconds since 1970: when the machine started, and when the loop's steady clock read 0.
+    int64_t booted_at_ms, clock_origin_ms;
 } hosting;
 
 // `desc` gives `wake` and `url`. The strings must outlive the hosting.
