@@ -1,8 +1,7 @@
 # The front door. CMake does the building.
 .PHONY: all demo test bench fuzz clean
 
-configure = test -f $(1)/build.ninja || cmake -S . -B $(1) -G Ninja --log-level=WARNING \
-	-DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 $(2)
+configure = test -f $(1)/build.ninja || cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2)
 
 all:
 	@scripts/packages build

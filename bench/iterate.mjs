@@ -6,7 +6,6 @@
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import WebSocket from "ws";
 import { spyOnCover } from "../tests/web/support/cover_spy.mjs";
 import { gpu, headless } from "../tests/web/support/headless.mjs";
 import { serve } from "../tests/web/support/served_world.mjs";
@@ -22,7 +21,6 @@ const { values: options, positionals } = parseArgs({
 const [recipe, text, otherText] = positionals;
 const [width, height] = options.size.split("x").map(Number);
 const original = readFileSync(recipe, "utf8");
-globalThis.WebSocket = WebSocket;
 
 const server = await serve(recipe);
 const worldUrl = new URL("world/", server.url);

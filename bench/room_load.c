@@ -237,7 +237,7 @@ static void run(int port, const load *load) {
     for (int i = 0; i < load->clients; i++) {
         clients[i].due_s = start_s + (load->hertz ? (double)i / load->clients / load->hertz : 0);
     }
-    for (double now_s = start_s; now_s < start_s + WARM_UP_S + load->seconds; now_s = machine_seconds()) {
+    for (double now_s; (now_s = machine_seconds()) < start_s + WARM_UP_S + load->seconds;) {
         tally.counts = now_s >= start_s + WARM_UP_S;
         for (int i = 0; i < load->clients; i++) {
             send_due(&clients[i], i + 1, load, now_s);
@@ -259,10 +259,11 @@ int main(int argc, char **argv) {
     require(argc == 3 || argc == 8, "see the top of room_load.c");
     job_begin(&load_job, NULL);
     frame = wire_writer(&load_job);
-    int port = atoi(argv[1]);
+    int port = (int)strtol(argv[1], NULL, 10);
     if (argc == 8) {
-        run(port, &(load){atoi(argv[2]), atoi(argv[3]), atoi(argv[6]), strcmp(argv[4], "raise") == 0,
-                          strcmp(argv[5], "spread") == 0, atof(argv[7])});
+        run(port, &(load){(int)strtol(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10),
+                          (int)strtol(argv[6], NULL, 10), strcmp(argv[4], "raise") == 0,
+                          strcmp(argv[5], "spread") == 0, strtod(argv[7], NULL)});
     } else {
         static client joiner;
         double start_s = machine_seconds();

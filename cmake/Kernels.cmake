@@ -4,10 +4,9 @@ file(GLOB KNOLL_KERNEL_SOURCES CONFIGURE_DEPENDS src/kernels/*.c)
 
 function(knoll_kernel_variant name)
   add_library(kernels_${name} OBJECT ${KNOLL_KERNEL_SOURCES})
-  target_compile_options(kernels_${name} PRIVATE ${ARGN})
-  if(NOT KNOLL_SANITIZE)
-    target_compile_options(kernels_${name} PRIVATE -O3)
-  elseif(NOT name STREQUAL "baseline")
+  knoll_build_with_clang(kernels_${name})
+  target_compile_options(kernels_${name} PRIVATE -flax-vector-conversions=none ${ARGN})
+  if(NOT name STREQUAL "baseline")
     # Inlined, unrolled kernels take minutes to instrument, so only the baseline build is checked.
     target_compile_options(kernels_${name} PRIVATE -fno-sanitize=all)
   endif()
@@ -20,7 +19,7 @@ foreach(source ${KNOLL_KERNEL_SOURCES})
   set(opencl_source ${PROJECT_BINARY_DIR}/opencl/${name}.cl)
   add_custom_command(
     OUTPUT ${opencl_source}
-    COMMAND ${CMAKE_C_COMPILER} -E -P -undef -nostdinc -DKNOLL_OPENCL -I${PROJECT_SOURCE_DIR}/src
+    COMMAND ${KNOLL_CLANG} -E -P -undef -nostdinc -DKNOLL_OPENCL -I${PROJECT_SOURCE_DIR}/src
             -MD -MF ${opencl_source}.d -MT ${opencl_source} ${source} -o ${opencl_source}
     DEPENDS ${source}
     DEPFILE ${opencl_source}.d)

@@ -27,15 +27,17 @@ foreach(source ${unit_tests})
 endforeach()
 
 # A fuzzer starts from the files in tests/fuzz/NAME/. As a test it makes a few seeded runs.
+execute_process(COMMAND ${KNOLL_CLANG} -print-file-name=libclang_rt.fuzzer-${CMAKE_SYSTEM_PROCESSOR}.a
+                OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE)
 add_custom_target(fuzzers)
 add_dependencies(tests fuzzers)
 file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*_fuzz.c)
 foreach(source ${fuzzers})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
-  target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
-  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(${name} PRIVATE knoll_library)
+  knoll_build_with_clang(${name})
+  target_compile_options(${name} PRIVATE -fsanitize=fuzzer-no-link)
+  target_link_libraries(${name} PRIVATE knoll_library ${libfuzzer})
   add_dependencies(fuzzers ${name})
   knoll_test(fuzz/${name} ${PROJECT_SOURCE_DIR}/scripts/fuzz $<TARGET_FILE:${name}> -seed=1 -runs=2000)
 endforeach()
@@ -49,7 +51,7 @@ endforeach()
 file(GLOB web_tests CONFIGURE_DEPENDS tests/web/*.test.mjs)
 foreach(source ${web_tests})
   get_filename_component(name ${source} NAME_WE)
-  knoll_test(web/${name} node --test ${source})
+  knoll_test(web/${name} node --test --test-force-exit ${source})
 endforeach()
 
 add_custom_target(benchmarks DEPENDS knoll)
@@ -68,7 +70,7 @@ file(GLOB core_headers CONFIGURE_DEPENDS src/world/*.h)
 set(traced_peer_sources tests/wasm/traced_peer.c src/base/job.c src/base/machine.c src/base/memory.c ${core_sources})
 add_custom_command(
   OUTPUT traced_peer.wasm
-  COMMAND ${CMAKE_C_COMPILER} ${KNOLL_FLAGS} ${wasm_flags} -O2 -mexec-model=reactor
+  COMMAND ${KNOLL_CLANG} ${KNOLL_C_FLAGS} ${KNOLL_FLAGS} ${wasm_flags} -O2 -mexec-model=reactor
           -Wl,-z,stack-size=1048576,--export=reserve,--export=follow
           ${traced_peer_sources} -o ${PROJECT_BINARY_DIR}/traced_peer.wasm
   DEPENDS ${traced_peer_sources} ${core_headers}

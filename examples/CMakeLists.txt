@@ -1,5 +1,5 @@
 # Builds the examples against an installed Knoll.
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 4.4)
 project(knoll_examples C)
 find_package(knoll 0.1 REQUIRED)
 

@@ -23,7 +23,7 @@ foreach(source ${shader_sources})
   set(shader ${shaders}/${name}.wgsl)
   add_custom_command(
     OUTPUT ${shader}
-    COMMAND ${CMAKE_C_COMPILER} -x c -E -P -undef -nostdinc -DKNOLL_WGSL -I${PROJECT_SOURCE_DIR}/src
+    COMMAND ${KNOLL_CLANG} -x c -E -P -undef -nostdinc -DKNOLL_WGSL -I${PROJECT_SOURCE_DIR}/src
             -MD -MF ${shader}.d -MT ${shader} ${source} -o ${shader}
     DEPENDS ${source}
     DEPFILE ${shader}.d)
@@ -65,14 +65,16 @@ add_library(client_objects OBJECT ${client_sources} ${shared_sources})
 
 add_dependencies(client_objects opencl_sources)
 
-set(wasm_flags --target=wasm32-wasi -msimd128 -mbulk-memory -mnontrapping-fptoint)
+knoll_build_with_clang(client_objects client_shaders)
+# Debian 12 keeps wasi-libc under the target's old name.
+set(wasm_flags --target=wasm32-wasi -Wno-deprecated -msimd128)
 foreach(target client_objects client_shaders)
   set_property(TARGET ${target} PROPERTY POSITION_INDEPENDENT_CODE OFF)
-  set_property(TARGET ${target} PROPERTY COMPILE_OPTIONS ${KNOLL_FLAGS} ${wasm_flags} -O2 -Wmissing-prototypes)
+  set_property(TARGET ${target} PROPERTY COMPILE_OPTIONS ${KNOLL_FLAGS} ${wasm_flags} ${KNOLL_C_FLAGS} -O2)
 endforeach()
 add_custom_command(
   OUTPUT ${web}/knoll.wasm
-  COMMAND ${CMAKE_C_COMPILER} ${wasm_flags} -mexec-model=reactor -Wl,--strip-debug,--stack-first,-z,stack-size=1048576
+  COMMAND ${KNOLL_CLANG} ${wasm_flags} -mexec-model=reactor -Wl,--strip-debug,--stack-first,-z,stack-size=1048576
           $<TARGET_OBJECTS:client_objects> $<TARGET_OBJECTS:client_shaders> -o ${web}/knoll.wasm
   DEPENDS client_objects client_shaders $<TARGET_OBJECTS:client_objects> $<TARGET_OBJECTS:client_shaders>
   COMMAND_EXPAND_LISTS)
@@ -82,7 +84,7 @@ file(GLOB_RECURSE scripts CONFIGURE_DEPENDS web/*.ts)
 function(knoll_bundle entry output)
   add_custom_command(
     OUTPUT ${web}/${output}
-    COMMAND ${ESBUILD} ${entry} --bundle --format=esm --target=es2022 --log-level=warning
+    COMMAND ${ESBUILD} ${entry} --bundle --format=esm --target=esnext --log-level=warning
             --outfile=${web}/${output} ${ARGN}
     DEPENDS ${scripts})
 endfunction()

@@ -147,7 +147,7 @@ static model_choice tallest_grass(const model_set *set) {
     model_choice choice = models_of(set, PLANT_GRASS, ANY_LEAVES);
     for (; choice.count > 1; choice.count--) {
         const model *last = choice.at[choice.count - 1];
-        if (mesh_bounds_of(&last->mesh).high_m.y > mesh_bounds_of(&choice.at[0]->mesh).high_m.y) {
+        if (mesh_bounds_of(&last->mesh).high_m[Y] > mesh_bounds_of(&choice.at[0]->mesh).high_m[Y]) {
             choice.at[0] = last;
         }
     }

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-_Static_assert((int)RECIPE_NAME_SIZE == (int)LAYER_NAME_SIZE, "a manifest holds a recipe's names");
+static_assert((int)RECIPE_NAME_SIZE == (int)LAYER_NAME_SIZE, "a manifest holds a recipe's names");
 
 // Finer pages are quicker to compose in the viewer than to bake and send.
 enum { DEFAULT_PAGE_TEXELS = 2048, MAX_PAGE_TEXELS = 1 << 18 };

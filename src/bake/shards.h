@@ -54,7 +54,7 @@ enum {
 
 // A CPU fills a region in pieces whose masks stay in its cache.
 static inline int region_piece_side(const compute_device *device) {
-    _Static_assert(REGION_SIDE / 3 % KERNEL_ROW_MULTIPLE == 0, "a piece's padding would cover its neighbour");
+    static_assert(REGION_SIDE / 3 % KERNEL_ROW_MULTIPLE == 0, "a piece's padding would cover its neighbour");
     return compute_is_gpu(device) ? REGION_SIDE : REGION_SIDE / 3;
 }
 

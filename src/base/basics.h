@@ -1,7 +1,6 @@
 // Small things that C lacks.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,6 +12,10 @@
 #define ROUND_UP(value, multiple) (DIVIDE_UP(value, multiple) * (multiple))
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+// A few numbers that take C's operators together. `count` is a power of two.
+#define VECTOR(type, count) __attribute__((vector_size(sizeof(type) * (count)))) type
+enum { X, Y, Z, W }; // the first four of them
 
 // Calls `function(&variable)` when the variable leaves scope.
 #define ON_EXIT(function) __attribute__((cleanup(function)))

@@ -8,7 +8,7 @@
 
 #include "base/job.h"
 
-#define LIBRARY_POINTER(function) __typeof__ (&(function))(function);
+#define LIBRARY_POINTER(function) typeof (&(function))(function);
 #define LIBRARY_NAME(function) #function "\0"
 
 // Fills `api`, a struct of pointers in the order of `names`. The library stays loaded.

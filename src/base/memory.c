@@ -7,7 +7,7 @@ enum { ALIGNMENT = 64 };
 
 // Sits directly before each block.
 typedef struct header {
-    _Alignas(ALIGNMENT) job *job;
+    alignas(ALIGNMENT) job *job;
     size_t size;
 } header;
 

@@ -10,8 +10,6 @@
 bool parallel_for(job *job, int count, parallel_task *task, void *context) {
     bool nested = omp_get_level() > 0;
 #ifdef _OPENMP
-    // Idle workers otherwise spin for 200 ms, taking cores from the serial work between loops.
-    kmp_set_blocktime(0);
 #pragma omp parallel for schedule(monotonic : dynamic) num_threads(job->run.threads) if (count > 1 && !nested)
 #endif
     for (int index = 0; index < count; index++) {

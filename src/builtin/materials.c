@@ -24,7 +24,7 @@ static painter lay_ground(const canvas *canvas, const kernel *ground) {
     return (painter){canvas, 1};
 }
 
-// The top bits of a linear congruential generator.
+// The top bits of a linear congruential generator. Draw once an expression: C leaves their order open.
 static float any(painter *painter, float low, float high) {
     painter->random = painter->random * 6364136223846793005u + 1442695040888963407u;
     return low + (high - low) * (float)(painter->random >> 40) * 0x1p-24f;
@@ -86,7 +86,8 @@ static canvas_point next_place(painter *painter, const strewing *things, int ind
     if (index % things->cluster == 0) {
         *cluster = anywhere(painter);
     }
-    return moved(*cluster, any_direction(painter, things->spread), any(painter, 0, 1));
+    canvas_point outwards = any_direction(painter, things->spread);
+    return moved(*cluster, outwards, any(painter, 0, 1));
 }
 
 // Larger stones are flatter, or a few of them would take up the whole range of heights.

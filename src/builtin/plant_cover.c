@@ -21,23 +21,25 @@ void grow_tuft(sprout *sprout, const tuft_shape *shape) {
                        sqrtf(((float)i + 0.5f) / (float)shape->blade_count);
         bool is_dry = chance_between(chance, 0.0f, 1.0f) < shape->dry_share;
         float3 tip = mix3(shape->tip_colour, straw, is_dry ? 0.85f : chance_between(chance, 0.0f, 0.15f));
-        add_blade(sprout,
-                  (blade){.foot_m = place * shape->spread_m,
-                          .outward = unit3(place + 0.7f * heading(chance_between(chance, 0.0f, 1.0f))),
-                          .length_m = shape->length_m * chance_between(chance, 0.5f, 1.1f) *
-                                      (1.1f - 0.25f * length3(place)),
-                          .width_m = shape->width_m * chance_between(chance, 0.7f, 1.25f),
-                          .tilt_turns = chance_between(chance, 0.0f, 0.05f),
-                          .curl_turns = shape->curl_turns * chance_between(chance, 0.25f, 1.4f),
-                          .segments = shape->segments,
-                          .foot_colour = shape->foot_colour,
-                          .tip_colour = tip * chance_between(chance, 0.75f, 1.15f)});
+        float3 stray = heading(chance_between(chance, 0.0f, 1.0f));
+        float length_m = shape->length_m * chance_between(chance, 0.5f, 1.1f);
+        float width_m = shape->width_m * chance_between(chance, 0.7f, 1.25f);
+        float tilt_turns = chance_between(chance, 0.0f, 0.05f);
+        add_blade(sprout, (blade){.foot_m = place * shape->spread_m,
+                                  .outward = unit3(place + 0.7f * stray),
+                                  .length_m = length_m * (1.1f - 0.25f * length3(place)),
+                                  .width_m = width_m,
+                                  .tilt_turns = tilt_turns,
+                                  .curl_turns = shape->curl_turns * chance_between(chance, 0.25f, 1.4f),
+                                  .segments = shape->segments,
+                                  .foot_colour = shape->foot_colour,
+                                  .tip_colour = tip * chance_between(chance, 0.75f, 1.15f)});
     }
 }
 
 static void shade_petals(const void *context, mesh_vertex *vertex) {
     vertex->normal = unit3(UP + *(const float3 *)context);
-    vertex->colour = 1.0f;
+    vertex->colour = WHITE;
 }
 
 static void add_head(sprout *sprout, const flower_shape *shape, float3 tip_m, float3 outward) {
@@ -68,9 +70,10 @@ void grow_flowers(sprout *sprout, const flower_shape *shape) {
     for (int i = 0; i < shape->stem_count; i++) {
         float3 place = spiral_point(chance, i, shape->stem_count);
         float3 outward = unit3(place + 0.5f * heading(chance_between(chance, 0.0f, 1.0f)));
-        float3 tip_m = add_blade(
-            sprout, (blade){place * 0.24f, outward, shape->height_m * chance_between(chance, 0.65f, 1.1f),
-                            0.008f, chance_between(chance, 0.0f, 0.035f), 0.03f, 2, stem_foot, stem_tip});
+        float length_m = shape->height_m * chance_between(chance, 0.65f, 1.1f);
+        float3 tip_m =
+            add_blade(sprout, (blade){place * 0.24f, outward, length_m, 0.008f,
+                                      chance_between(chance, 0.0f, 0.035f), 0.03f, 2, stem_foot, stem_tip});
         add_head(sprout, shape, tip_m, outward);
     }
 }
@@ -111,7 +114,7 @@ static float3 rock_surface_m(const rock *rock, float3 way) {
         sum += nearness;
     }
     float reach = 1.0f / sqrtf(sqrtf(sqrtf(sqrtf(sqrtf(sum)))));
-    float lumps = LANE(noise_fractal(2.0f * way.x + way.y, 2.0f * way.z - way.y, 3, 0.5f, rock->seed), 0);
+    float lumps = LANE(noise_fractal(2.0f * way[X] + way[Y], 2.0f * way[Z] - way[Y], 3, 0.5f, rock->seed), 0);
     return (way * reach * (1.0f + 0.12f * lumps) + 0.35f * UP) * rock->radii_m;
 }
 
@@ -123,27 +126,28 @@ static mesh_vertex rock_vertex(const rock *rock, float3 way) {
         rock_surface_m(rock, way),
         unit3(cross3(rock_surface_m(rock, unit3(way + side)) - rock_surface_m(rock, unit3(way - side)),
                      rock_surface_m(rock, unit3(way + other)) - rock_surface_m(rock, unit3(way - other))))};
-    float patch = LANE(noise_at(2.5f * way.x, 2.5f * way.z + way.y, rock->seed + 1), 0);
-    vertex.colour = mix3(1.0f, moss, saturate(vertex.normal.y + 3.0f * patch - 0.6f)) *
-                    (0.5f + 0.5f * saturate(2.0f * vertex.position_m.y / rock->radii_m.y));
+    float patch = LANE(noise_at(2.5f * way[X], 2.5f * way[Z] + way[Y], rock->seed + 1), 0);
+    vertex.colour = mix3(WHITE, moss, saturate(vertex.normal[Y] + 3.0f * patch - 0.6f)) *
+                    (0.5f + 0.5f * saturate(2.0f * vertex.position_m[Y] / rock->radii_m[Y]));
     return vertex;
 }
 
 void grow_rock(sprout *sprout, float3 radii_m) {
     rock rock = {radii_m, .seed = sprout->chance.seed};
     for (int i = 0; i < ROCK_BREAKS; i++) {
-        rock.breaks[i] = chance_direction(&sprout->chance) / chance_between(&sprout->chance, 0.68f, 1.0f);
+        rock.breaks[i] = chance_direction(&sprout->chance);
+        rock.breaks[i] /= chance_between(&sprout->chance, 0.68f, 1.0f);
     }
     // The faces of a cube, each with its own piece of the texture.
     float3 normal = UP;
-    for (int face = 0; face < 6; face++, normal = -normal.yzx) {
-        float3 across = normal.yzx;
+    for (int face = 0; face < 6; face++, normal = -rotate3(normal)) {
+        float3 across = rotate3(normal);
         float3 down = cross3(normal, across);
         for (int row = 0; row <= ROCK_STEPS; row++) {
             for (int column = 0; column <= ROCK_STEPS; column++) {
                 float2 place = (float2){(float)(2 * column - ROCK_STEPS), (float)(2 * row - ROCK_STEPS)};
-                mesh_vertex vertex =
-                    rock_vertex(&rock, unit3(normal * ROCK_STEPS + across * place.x + down * place.y + 0.0f));
+                mesh_vertex vertex = rock_vertex(
+                    &rock, unit3(normal * ROCK_STEPS + across * place[X] + down * place[Y] + 0.0f));
                 vertex.uv = place * (0.4f / ROCK_STEPS) + 0.37f * (float)face;
                 uint32_t index = mesh_add_vertex(sprout->job, sprout->mesh, vertex);
                 if (row > 0 && column > 0) {

@@ -13,8 +13,7 @@ float chance_between(chance *chance, float low, float high) {
 }
 
 float3 heading(float turns) {
-    vf sines = sin_turns_f((vf){turns + 0.25f, turns});
-    return (float3){sines.x, 0.0f, sines.y};
+    return (float3){LANE(cos_turns_f(turns), 0), 0.0f, LANE(sin_turns_f(turns), 0)};
 }
 
 float3 chance_direction(chance *chance) {
@@ -36,7 +35,7 @@ void add_tube(sprout *sprout, const tube_ring *rings, int count, int sides) {
         along += length3(rings[ring].centre_m - rings[MAX(ring - 1, 0)].centre_m) / BARK_REPEAT_M;
         for (int i = 0; i <= sides; i++) {
             float3 around = heading((float)(i % sides) / (float)sides);
-            float3 normal = side * around.x + cross3(forward, side) * around.z;
+            float3 normal = side * around[X] + cross3(forward, side) * around[Z];
             uint32_t index =
                 mesh_add_vertex(sprout->job, sprout->mesh,
                                 (mesh_vertex){rings[ring].centre_m + normal * rings[ring].radius_m,
@@ -88,7 +87,7 @@ float3 add_blade(sprout *sprout, blade blade) {
         if (joint > 0) {
             add_quad(sprout, left - 2, left);
         }
-        at_m += (UP * bend.x + blade.outward * bend.z) * (blade.length_m / (float)blade.segments);
+        at_m += (UP * bend[X] + blade.outward * bend[Z]) * (blade.length_m / (float)blade.segments);
     }
     return at_m;
 }

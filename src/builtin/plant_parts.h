@@ -8,6 +8,7 @@ typedef struct chance {
     int drawn;
 } chance;
 
+// Draw once an expression: C leaves their order open, and compilers differ.
 float chance_between(chance *chance, float low, float high);
 float3 chance_direction(chance *chance);
 

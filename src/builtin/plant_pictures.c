@@ -18,7 +18,7 @@ typedef struct stroke {
 
 static float2 turned(float2 way, float turns) {
     float3 turn = heading(turns);
-    return (float2){way.x * turn.x - way.y * turn.z, way.x * turn.z + way.y * turn.x};
+    return (float2){way[X] * turn[X] - way[Y] * turn[Z], way[X] * turn[Z] + way[Y] * turn[X]};
 }
 
 static void blend_texel(uint8_t *texel, float3 colour, float cover) {
@@ -32,13 +32,14 @@ static void blend_texel(uint8_t *texel, float3 colour, float cover) {
 
 static void paint_stroke(uint8_t *rgba, stroke stroke) {
     float2 to = stroke.from + stroke.way * stroke.length;
-    float2 low = __builtin_elementwise_min(stroke.from, to) - 0.5f * stroke.width - 1.0f;
-    float2 high = __builtin_elementwise_max(stroke.from, to) + 0.5f * stroke.width + 1.0f;
-    for (int y = MAX((int)low.y, 1); y <= MIN((int)high.y, SIDE - 2); y++) {
-        for (int x = MAX((int)low.x, 1); x <= MIN((int)high.x, SIDE - 2); x++) {
+    float reach = 0.5f * stroke.width + 1.0f;
+    float2 low = (float2){MIN(stroke.from[X], to[X]), MIN(stroke.from[Y], to[Y])} - reach;
+    float2 high = (float2){MAX(stroke.from[X], to[X]), MAX(stroke.from[Y], to[Y])} + reach;
+    for (int y = MAX((int)low[Y], 1); y <= MIN((int)high[Y], SIDE - 2); y++) {
+        for (int x = MAX((int)low[X], 1); x <= MIN((int)high[X], SIDE - 2); x++) {
             float2 at = (float2){(float)x, (float)y} - stroke.from;
-            float along = (at.x * stroke.way.x + at.y * stroke.way.y) / stroke.length;
-            float aside = at.x * stroke.way.y - at.y * stroke.way.x;
+            float along = (at[X] * stroke.way[X] + at[Y] * stroke.way[Y]) / stroke.length;
+            float aside = at[X] * stroke.way[Y] - at[Y] * stroke.way[X];
             if (along < 0.0f || along > 1.0f || fabsf(aside) > 0.5f * stroke.width + 0.5f) {
                 continue;
             }
@@ -140,7 +141,7 @@ static void paint_spike(uint8_t *rgba, float2 foot) {
                              saturate(share * 0.6f + chance_between(&chance, -0.1f, 0.5f)));
         float2 way = turned((float2){0.0f, -1.0f}, chance_between(&chance, -0.25f, 0.25f));
         paint_stroke(rgba, (stroke){foot - (float2){0.0f, 0.4f * SIDE * share}, way,
-                                    (1.05f - 0.8f * share) * (40.0f + 48.0f * fabsf(way.x)),
+                                    (1.05f - 0.8f * share) * (40.0f + 48.0f * fabsf(way[X])),
                                     26.0f - 10.0f * share, colour * 0.6f, colour * 1.1f, 1.0f});
     }
 }

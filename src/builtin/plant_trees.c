@@ -31,13 +31,14 @@ static void shade_leaf(const void *context, mesh_vertex *vertex) {
     const foliage *foliage = context;
     float3 in_crown = (vertex->position_m - foliage->crown_m) / foliage->radii_m;
     float3 from_clump = unit3(vertex->position_m - foliage->clump_m);
-    float openness = saturate(0.8f * length3(in_crown) + 0.22f * in_crown.y + 0.2f * from_clump.y - 0.1f);
+    float openness = saturate(0.8f * length3(in_crown) + 0.22f * in_crown[Y] + 0.2f * from_clump[Y] - 0.1f);
     vertex->normal = unit3(unit3(in_crown / foliage->radii_m) + 0.8f * from_clump + 0.35f * UP);
     vertex->colour = saturate3(foliage->tint * (0.28f + 0.72f * openness * openness));
 }
 
 static float3 varied(chance *chance, float3 tint) {
-    return tint * (float3){chance_between(chance, 0.72f, 1.0f), chance_between(chance, 0.86f, 1.0f), 0.9f};
+    float red = chance_between(chance, 0.72f, 1.0f);
+    return tint * (float3){red, chance_between(chance, 0.86f, 1.0f), 0.9f};
 }
 
 static void grow_trunk(sprout *sprout, float height_m, float wander, skeleton *wood) {
@@ -47,7 +48,7 @@ static void grow_trunk(sprout *sprout, float height_m, float wander, skeleton *w
     wood->joints[wood->count++] = (joint){UP * -root_m * saturate(height_m), UP, -1};
     for (int i = 1; height_m > 0.0f && i < TRUNK_JOINTS; i++) {
         direction = unit3(direction + 0.4f * UP + chance_direction(&sprout->chance) * wander);
-        float3 from_m = i == 1 ? 0.0f : wood->joints[i - 1].at_m;
+        float3 from_m = i == 1 ? (float3){} : wood->joints[i - 1].at_m;
         wood->joints[wood->count++] =
             (joint){from_m + direction * (shares[i] - shares[i - 1]) * height_m, direction, i - 1};
     }
@@ -61,8 +62,8 @@ static int best_fork(const skeleton *wood, float3 clump_m, float lowest_m) {
         float3 reach_m = clump_m - wood->joints[i].at_m;
         float3 way = unit3(reach_m);
         float cost =
-            (length3(reach_m) + 0.6f) * (2.2f - 0.7f * way.y - 0.5f * dot3(way, wood->joints[i].direction));
-        if (wood->joints[i].at_m.y >= lowest_m && cost < least_cost) {
+            (length3(reach_m) + 0.6f) * (2.2f - 0.7f * way[Y] - 0.5f * dot3(way, wood->joints[i].direction));
+        if (wood->joints[i].at_m[Y] >= lowest_m && cost < least_cost) {
             least_cost = cost;
             best = i;
         }
@@ -131,7 +132,7 @@ static void add_clump(sprout *sprout, const crown_shape *shape, float3 clump_m) 
         float size_m = shape->card_m * chance_between(chance, 0.8f, 1.2f);
         float3 foot_m =
             clump_m + way * shape->clump_m * chance_between(chance, 0.2f, 1.0f) - along * 0.35f * size_m;
-        add_card(sprout, (card){foot_m, along * size_m, unit3(cross3(along, facing)) * size_m, 0.0f, 1.0f},
+        add_card(sprout, (card){foot_m, along * size_m, unit3(cross3(along, facing)) * size_m, {}, 1.0f},
                  shade_leaf, &foliage);
     }
 }
@@ -147,7 +148,7 @@ void grow_crown(sprout *sprout, const crown_shape *shape) {
     int trunk_joints = wood.count;
     // In strides around the crown, so that the first few become the main limbs.
     const int stride = 11;
-    float lowest_m = fminf(shape->centre_m.y - shape->radii_m.y, 0.6f * shape->trunk_m);
+    float lowest_m = fminf(shape->centre_m[Y] - shape->radii_m[Y], 0.6f * shape->trunk_m);
     for (int i = 0; i < shape->clump_count; i++) {
         grow_branch(sprout, clumps_m[i * stride % shape->clump_count], lowest_m, &wood);
     }
@@ -178,7 +179,7 @@ static void add_spray(sprout *sprout, const bough *bough, float3 foot_m, float3 
                       float size_m) {
     float3 level = unit3(cross3(along, UP));
     float3 across = unit3(level + cross3(level, along) * roll);
-    add_card(sprout, (card){foot_m, unit3(along) * size_m, across * 0.8f * size_m, 0.0f, 1.0f}, shade_needles,
+    add_card(sprout, (card){foot_m, unit3(along) * size_m, across * 0.8f * size_m, {}, 1.0f}, shade_needles,
              bough);
 }
 
@@ -198,8 +199,8 @@ static void add_bough(sprout *sprout, const bough *bough, float rise, float3 bar
         rings[step] = (tube_ring){at_m, bark_tint * 0.5f, 0.014f * bough->length_m * (1.15f - share)};
         if (step > 0 || steps < 4) {
             for (int side = -1; side <= 1; side += 2) {
-                float3 fan = along + sideways * (float)side * chance_between(chance, 0.5f, 0.9f) -
-                             UP * chance_between(chance, 0.15f, 0.6f);
+                float3 fan = along + sideways * (float)side * chance_between(chance, 0.5f, 0.9f);
+                fan -= UP * chance_between(chance, 0.15f, 0.6f);
                 add_spray(sprout, bough, at_m, fan, (float)-side * chance_between(chance, 0.4f, 1.4f),
                           size_m * 0.9f);
             }
@@ -219,7 +220,7 @@ void grow_spire(sprout *sprout, const spire_shape *shape) {
     skeleton wood = {0};
     grow_trunk(sprout, shape->height_m, 0.0f, &wood);
     for (int i = 0; i < wood.count; i++) {
-        float left = saturate(1.0f - wood.joints[i].at_m.y / shape->height_m);
+        float left = saturate(1.0f - wood.joints[i].at_m[Y] / shape->height_m);
         wood.joints[i].load = 200.0f * left * left;
     }
     add_wood(sprout, &wood, 0, wood.count - 1, 0.016f * shape->height_m, shape->bark_tint);
@@ -234,8 +235,9 @@ void grow_spire(sprout *sprout, const spire_shape *shape) {
         int bough_count = 4 + (int)(3.5f * girth);
         for (int i = 0; i < bough_count; i++) {
             turns += 1.0f / (float)bough_count + chance_between(chance, -0.03f, 0.05f);
-            bough bough = {UP * (shape->height_m - down_m + chance_between(chance, -0.15f, 0.15f)),
-                           heading(turns), varied(chance, shape->leaf_tint),
+            float root_m = shape->height_m - down_m + chance_between(chance, -0.15f, 0.15f);
+            float3 tint = varied(chance, shape->leaf_tint);
+            bough bough = {UP * root_m, heading(turns), tint,
                            shape->reach_m * girth * whorl * chance_between(chance, 0.75f, 1.15f)};
             add_bough(sprout, &bough, 0.55f - 0.95f * sqrtf(share), shape->bark_tint);
         }
@@ -243,7 +245,7 @@ void grow_spire(sprout *sprout, const spire_shape *shape) {
     }
     bough leader = {UP * (shape->height_m - 0.5f), heading(0.0f), shape->leaf_tint, 0.1f};
     for (int i = 0; i < 3; i++) {
-        add_card(sprout, (card){leader.root_m, UP * 1.1f, heading((float)i / 6) * 0.45f, 0.0f, 1.0f},
+        add_card(sprout, (card){leader.root_m, UP * 1.1f, heading((float)i / 6) * 0.45f, {}, 1.0f},
                  shade_needles, &leader);
     }
 }

@@ -97,7 +97,7 @@ static void grow(sprout *sprout, const builtin_plant *plant) {
 static void add_material(job *job, model_set *set, const builtin_material *from, model *model) {
     model_material *material = &model->materials[model->material_count++];
     *material =
-        (model_material){.colour = 1.0f, .alpha_cutoff = 0.5f, .roughness = 0.8f, .opacity = NO_PICTURE};
+        (model_material){.colour = WHITE, .alpha_cutoff = 0.5f, .roughness = 0.8f, .opacity = NO_PICTURE};
     snprintf(material->name, sizeof material->name, "%s", from->name);
     material->picture =
         from->paint ? model_set_add_picture(job, set, &(model_picture){.paint = from->paint}) : NO_PICTURE;

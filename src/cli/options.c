@@ -120,7 +120,7 @@ static void print_help(const cli_parser *parser) {
     }
 }
 
-static _Noreturn void refuse_value(const cli_parser *parser, const cli_option *option, const char *text) {
+[[noreturn]] static void refuse_value(const cli_parser *parser, const cli_option *option, const char *text) {
     if (option->choices) {
         text_line choices = text_list(option->choices);
         cli_usage_error(parser, "--%s takes %s, not '%s'", option->name, choices.text, text);
@@ -132,7 +132,7 @@ static _Noreturn void refuse_value(const cli_parser *parser, const cli_option *o
     cli_usage_error(parser, "--%s cannot be '%s': it is %s", option->name, text, option->help);
 }
 
-static _Noreturn void refuse_option(const cli_parser *parser, const char *typed) {
+[[noreturn]] static void refuse_option(const cli_parser *parser, const char *typed) {
     const char *names[MAX_OPTIONS + 2] = {"help"};
     for (int i = 0; i < parser->option_count; i++) {
         names[i + 1] = parser->options[i].name;

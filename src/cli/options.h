@@ -48,4 +48,4 @@ void cli_add_run_options(cli_parser *parser, knoll_run_desc *run);
 // Also answers --help, and exits.
 void cli_parse(cli_parser *parser, int argc, char **argv);
 
-_Noreturn void cli_usage_error(const cli_parser *parser, const char *format, ...) PRINTF_LIKE(2);
+[[noreturn]] void cli_usage_error(const cli_parser *parser, const char *format, ...) PRINTF_LIKE(2);

@@ -8,13 +8,13 @@
 
 #include <string.h>
 
-_Static_assert((int)SLOT_BORDER == (int)TILE_BORDER, "a slot is a quarter of a baked tile, block for block");
+static_assert((int)SLOT_BORDER == (int)TILE_BORDER, "a slot is a quarter of a baked tile, block for block");
 
 enum { SLOTS_A_TILE = TILE_SIDE / SLOT_INSIDE, SLOT_TEXELS = SLOT_SIDE * SLOT_SIDE };
 
 // The channel of the character map that each role adds to. Channel 0 is the occlusion.
-static const int character_channels[ROLE_COUNT] = {
-    [ROLE_ROCK] = 1, [ROLE_GRASS] = 2, [ROLE_MOSS] = 2, [ROLE_SNOW] = 3, [ROLE_SAND] = 3, [ROLE_PAVING] = 3};
+static const int character_channels[ROLE_COUNT] = {[ROLE_ROCK] = 1, [ROLE_GRASS] = 2, [ROLE_MOSS] = 2,
+                                                   [ROLE_SNOW] = 3, [ROLE_SAND] = 3,  [ROLE_PAVING] = 3};
 
 static const uint8_t *tile_under(tile_set set, tile_key baked) {
     return bake_tile((tile_id){set, baked.level, baked.x / SLOTS_A_TILE, baked.y / SLOTS_A_TILE});
@@ -39,7 +39,7 @@ bool cover_decode(tile_set set, int map, tile_key baked, rect blocks, slot_texel
 
 // A lone map holds running totals. Several hold the weights as they are.
 static void decode_weights(int layer_count, int texel_count, cover_texels *cover) {
-    uint8_t(*texels)[LAYERS_A_MAP] = cover->maps[COVER_WEIGHTS].at[0];
+    uint8_t (*texels)[LAYERS_A_MAP] = cover->maps[COVER_WEIGHTS].at[0];
     for (int texel = 0; layer_count <= LAYERS_A_MAP && texel < texel_count; texel++) {
         float channels[LAYERS_A_MAP];
         for (int i = 0; i < LAYERS_A_MAP; i++) {
@@ -120,7 +120,7 @@ static bool repaint(const pyramid_shape *shape, tile_key tile, rect part, cover_
 
 // Adds the shares to a character map that holds only the occlusion.
 static void sum_character(const manifest *world, int texel_count, cover_texels *cover) {
-    uint8_t(*character)[4] = cover->maps[COVER_CHARACTER].at[0];
+    uint8_t (*character)[4] = cover->maps[COVER_CHARACTER].at[0];
     for (int texel = 0; texel < texel_count; texel++) {
         memset(&character[texel][1], 0, 3);
     }
@@ -136,7 +136,7 @@ static void sum_character(const manifest *world, int texel_count, cover_texels *
 // Turns the colour map into gains. It gives way as far as edits have changed the layers.
 static void find_gains(const manifest *world, int texel_count, const cover_texels *unedited,
                        cover_texels *cover) {
-    uint8_t(*gains)[4] = cover->maps[cover_map_count(world) - 1].at[0];
+    uint8_t (*gains)[4] = cover->maps[cover_map_count(world) - 1].at[0];
     for (int texel = 0; texel < texel_count; texel++) {
         uint8_t weights[MAX_LAYERS];
         int lost = 0;

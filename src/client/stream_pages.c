@@ -6,7 +6,7 @@
 #include "render/compose.h"
 #include "render/feedback.h"
 
-_Static_assert((int)PAGE_SIDE == (int)SLOT_INSIDE, "a baked page fills a slot");
+static_assert((int)PAGE_SIDE == (int)SLOT_INSIDE, "a baked page fills a slot");
 
 enum { FEWEST_PAGES = 32 };
 #define BIAS_STEP 0.25f

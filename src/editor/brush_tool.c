@@ -26,10 +26,10 @@ static int32_t blended(const brush *brush, float seconds) {
 }
 
 static void dab_at(hand *hand, world_point place, float seconds) {
-    static const edit_kind kinds[TOOL_COUNT] = {
-        [TOOL_raise] = EDIT_RAISE,     [TOOL_lower] = EDIT_RAISE, [TOOL_smooth] = EDIT_SMOOTH,
-        [TOOL_flatten] = EDIT_FLATTEN, [TOOL_paint] = EDIT_PAINT, [TOOL_plant] = EDIT_PLANTS,
-        [TOOL_clear] = EDIT_PLANTS};
+    static const edit_kind kinds[TOOL_COUNT] = {[TOOL_raise] = EDIT_RAISE,   [TOOL_lower] = EDIT_RAISE,
+                                                [TOOL_smooth] = EDIT_SMOOTH, [TOOL_flatten] = EDIT_FLATTEN,
+                                                [TOOL_paint] = EDIT_PAINT,   [TOOL_plant] = EDIT_PLANTS,
+                                                [TOOL_clear] = EDIT_PLANTS};
     const brush *brush = hand->brush;
     int32_t rise_mm = MAX(millimetres_of(RISE_RADII_PER_S * brush->radius_m * brush->strength * seconds), 1);
     const int32_t values[TOOL_COUNT] = {[TOOL_raise] = rise_mm,

@@ -5,7 +5,7 @@
 #include "kernels/run/block_codec.h"
 #include "kernels/srgb.h"
 
-_Static_assert((int)SWATCH_SIDE == (int)MATERIAL_FIRST_SIDE, "a swatch is the largest mip of the first step");
+static_assert((int)SWATCH_SIDE == (int)MATERIAL_FIRST_SIDE, "a swatch is the largest mip of the first step");
 
 const uint8_t *editor_layer_swatch(int layer) {
     static uint8_t texels[SWATCH_SIDE * SWATCH_SIDE][4];

@@ -168,7 +168,7 @@ static bool fill_channels(job *job, const baked_level *level, const ground_patch
                           int count) {
     rect window = window_of(level, patch->grid, patch->area);
     SCOPED place *columns = list_columns(job, level, patch, window);
-    SCOPED uint8_t(*texels)[PACKED_MASKS] = memory_alloc(job, window.width * window.height, PACKED_MASKS);
+    SCOPED uint8_t (*texels)[PACKED_MASKS] = memory_alloc(job, window.width * window.height, PACKED_MASKS);
     if (!columns || !texels) {
         return false;
     }

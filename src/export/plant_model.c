@@ -10,7 +10,7 @@ static float linear_of(uint8_t srgb) {
 }
 
 static float float_of_half(uint16_t bits) {
-    return (float)*(const __fp16 *)&bits;
+    return (float)*(const _Float16 *)&bits;
 }
 
 // Also finds the mean of what is seen of it before it is faded.
@@ -29,7 +29,7 @@ static int add_faded_texture(const texture *textures, const plant_material *mate
         faded[value] =
             (uint8_t)(LANE(linear_to_srgb(mix(linear[value], 1, material->gradient)), 0) * 255 + 0.5f);
     }
-    uint8_t(*texels)[4] = picture.pixels;
+    uint8_t (*texels)[4] = picture.pixels;
     for (int channel = 0; channel < 3; channel++) {
         double sum = 0;
         double seen = 1;
@@ -52,7 +52,7 @@ static mesh_vertex convert_vertex(const plant_model *model, const plant_material
     float3 shown = mix3(mean * load3(material->colour) * own, graded, material->gradient);
     return (mesh_vertex){load3(position_m),
                          unit3((float3){from->normal[0], from->normal[1], from->normal[2]}),
-                         saturate3(shown / mix3(mean, 1.0f, material->gradient)),
+                         saturate3(shown / mix3(mean, WHITE, material->gradient)),
                          {float_of_half(from->uv[0]), float_of_half(from->uv[1])}};
 }
 

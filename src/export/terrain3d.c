@@ -99,7 +99,7 @@ static void take_gains(const tile_writer *writer, const ground_patch *patch) {
     }
     rect area = patch->area;
     for (int y = 0; y < area.height; y++) {
-        uint8_t(*row)[4] = image_row(&writer->colours, area.y - writer->vertices.y + y);
+        uint8_t (*row)[4] = image_row(&writer->colours, area.y - writer->vertices.y + y);
         for (int x = 0; x < area.width; x++) {
             uint8_t *texel = row[area.x - writer->vertices.x + x];
             memcpy(texel, (uint8_t[]){255, 255, 255, PLAIN_ROUGHNESS}, sizeof *row);

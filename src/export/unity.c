@@ -172,7 +172,7 @@ static void describe_layers(const export_work *work) {
     for (int layer = 0; layer < manifest->rules.layer_count; layer++) {
         int id = work->record->layer_ids[layer];
         print(work->text, "  splat_%d.png %c, Size %.4g: %s\n", id / LAYERS_A_MAP, "RGBA"[id % LAYERS_A_MAP],
-              manifest -> layers[layer].size_m, manifest->layers[layer].name);
+              manifest->layers[layer].size_m, manifest->layers[layer].name);
     }
 }
 

@@ -14,7 +14,7 @@ extern "C" {
     X(astcenc_compress_reset) \
     X(astcenc_context_free) \
     X(astcenc_get_error_string)
-#define ASTC_ADDRESS(function) void *(function);
+#define ASTC_ADDRESS(function) void *function; // NOLINT(bugprone-macro-parentheses)
 
 // Filled by library_load.
 typedef struct astc_api {

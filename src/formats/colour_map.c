@@ -5,23 +5,18 @@
 // Keeps the ratio of two blacks at one.
 #define DARKEST_ALBEDO 1e-3f
 
-_Static_assert(LANES >= 3, "a lane for each colour");
-
 void colour_gain_find(const manifest *manifest, const uint8_t *colour, const uint8_t weights[MAX_LAYERS],
                       float share, uint8_t *gain) {
-    vf wanted = 0.0f;
-    vf mean = 0.0f;
     for (int channel = 0; channel < 3; channel++) {
-        wanted[channel] = (float)colour[channel] / 255;
+        float mean = 0.0f;
         for (int i = 0; i < manifest->rules.layer_count; i++) {
             const manifest_layer *layer = &manifest->layers[i];
-            mean[channel] += (float)weights[i] / 255 * layer->mean_albedo[channel] * layer->tint[channel];
+            mean += (float)weights[i] / 255 * layer->mean_albedo[channel] * layer->tint[channel];
         }
-    }
-    vf stops = log2_f(max_f(srgb_to_linear(wanted), DARKEST_ALBEDO) / max_f(mean, DARKEST_ALBEDO));
-    vf steps = stops * (share * manifest->colour_strength * GAIN_STEPS_A_STOP);
-    for (int channel = 0; channel < 3; channel++) {
-        gain[channel] = (uint8_t)CLAMP(GAIN_NEUTRAL + steps[channel] + 0.5f, 0, UINT8_MAX);
+        vf wanted = srgb_to_linear((float)colour[channel] / 255);
+        vf stops = log2_f(max_f(wanted, DARKEST_ALBEDO) / max_f(mean, DARKEST_ALBEDO));
+        float steps = LANE(stops, 0) * (share * manifest->colour_strength * GAIN_STEPS_A_STOP);
+        gain[channel] = (uint8_t)CLAMP(GAIN_NEUTRAL + steps + 0.5f, 0, UINT8_MAX);
     }
 }
 
@@ -30,14 +25,8 @@ float colour_gain_factor(uint8_t gain) {
 }
 
 void colour_gain_apply(const uint8_t *gain, uint8_t *albedo) {
-    vf stored = 0.0f;
-    vf factors = 0.0f;
     for (int channel = 0; channel < 3; channel++) {
-        stored[channel] = (float)albedo[channel] / 255;
-        factors[channel] = colour_gain_factor(gain[channel]);
-    }
-    stored = linear_to_srgb(saturate_f(srgb_to_linear(stored) * factors));
-    for (int channel = 0; channel < 3; channel++) {
-        albedo[channel] = (uint8_t)(stored[channel] * 255 + 0.5f);
+        vf linear = srgb_to_linear((float)albedo[channel] / 255) * colour_gain_factor(gain[channel]);
+        albedo[channel] = (uint8_t)(LANE(linear_to_srgb(saturate_f(linear)), 0) * 255 + 0.5f);
     }
 }

@@ -12,7 +12,7 @@
 #include <tiff.h>
 #include <unistd.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are written as they lie in memory");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are written as they lie in memory");
 
 enum { MAX_FIELDS = 20, PAGE_BYTES = 4096, TILE_SIDE_MULTIPLE = 16 };
 
@@ -236,7 +236,7 @@ static bool copy_tile(void *context, int index, int worker) {
 }
 
 bool geotiff_write_plane(job *job, const char *name, const plane *values, const georeference *place) {
-    SCOPED float *scratch = ALLOC(job, float, job->run.threads *GEOTIFF_TILE_SIDE *GEOTIFF_TILE_SIDE);
+    SCOPED float *scratch = ALLOC(job, float, job->run.threads * GEOTIFF_TILE_SIDE * GEOTIFF_TILE_SIDE);
     ON_EXIT(geotiff_close) geotiff file = {0};
     int tiles = tile_count(values->width, values->height, GEOTIFF_TILE_SIDE);
     return scratch && geotiff_create(job, &file, name, values->width, values->height, place) &&

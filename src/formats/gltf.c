@@ -90,9 +90,9 @@ json_t *gltf_primitive(gltf *file, const mesh *mesh, int material, bool with_col
     int positions = add_attribute(file, attributes, "POSITION", mesh, &mesh->vertices->position_m, 3);
     mesh_bounds bounds = mesh_bounds_of(mesh);
     json_object_update_new(json_array_get(json_object_get(file->root, "accessors"), positions),
-                           json_pack("{s:[fff], s:[fff]}", "min", bounds.low_m.x, bounds.low_m.y,
-                                     bounds.low_m.z, "max", bounds.high_m.x, bounds.high_m.y,
-                                     bounds.high_m.z));
+                           json_pack("{s:[fff], s:[fff]}", "min", bounds.low_m[X], bounds.low_m[Y],
+                                     bounds.low_m[Z], "max", bounds.high_m[X], bounds.high_m[Y],
+                                     bounds.high_m[Z]));
     add_attribute(file, attributes, "NORMAL", mesh, &mesh->vertices->normal, 3);
     add_attribute(file, attributes, "TEXCOORD_0", mesh, &mesh->vertices->uv, 2);
     if (with_colours) {

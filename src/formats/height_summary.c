@@ -8,8 +8,6 @@
 
 enum { TILE_SIDE = 256, LANES = 8 };
 
-typedef float float_lanes __attribute__((ext_vector_type(LANES)));
-
 typedef struct summary_pass {
     plane *values;
     const value_change *change;
@@ -25,19 +23,27 @@ static void change_values(value_change change, float *values, int count) {
 
 // `values` is padded to whole lanes with NaNs, which neither the least nor the most takes.
 static void summarise(const float *values, int count, value_summary *summary) {
-    float_lanes lowest = summary->lowest, highest = summary->highest;
-    for (int i = 0; i < count; i += LANES) {
-        float_lanes next = *(const float_lanes *)(values + i);
-        lowest = __builtin_elementwise_min(lowest, next);
-        highest = __builtin_elementwise_max(highest, next);
+    float lowest[LANES], highest[LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+        lowest[lane] = summary->lowest;
+        highest[lane] = summary->highest;
     }
     int voids = 0;
+    for (int i = 0; i < count; i += LANES) {
+        for (int lane = 0; lane < LANES; lane++) {
+            lowest[lane] = MIN(values[i + lane], lowest[lane]);
+            highest[lane] = MAX(values[i + lane], highest[lane]);
+        }
+    }
     for (int i = 0; i < count; i++) {
         voids += isnan(values[i]) != 0;
     }
     // Adding zero makes -0 and 0 the same, whichever came first.
-    *summary = (value_summary){__builtin_reduce_min(lowest) + 0.0f, __builtin_reduce_max(highest) + 0.0f,
-                               summary->void_count + voids};
+    for (int lane = 0; lane < LANES; lane++) {
+        summary->lowest = MIN(lowest[lane] + 0.0f, summary->lowest);
+        summary->highest = MAX(highest[lane] + 0.0f, summary->highest);
+    }
+    summary->void_count += voids;
 }
 
 static bool summarise_tile(void *context, int index, int worker) {
@@ -58,7 +64,7 @@ static bool summarise_tile(void *context, int index, int worker) {
 }
 
 bool heights_summarise(job *job, plane *values, const value_change *change, value_summary *summary) {
-    SCOPED float *scratch = ALLOC(job, float, job->run.threads *TILE_SIDE *TILE_SIDE);
+    SCOPED float *scratch = ALLOC(job, float, job->run.threads * TILE_SIDE * TILE_SIDE);
     summary_pass pass = {values, change, scratch};
     *summary = (value_summary){INFINITY, -INFINITY, 0};
     for (int i = 0; i < job->run.threads; i++) {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "worlds are stored in little-endian order");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "worlds are stored in little-endian order");
 
 static const char magic[8] = {'K', 'N', 'O', 'L', 'L', 'M', 'A', 'N'};
 

@@ -38,10 +38,11 @@ void mesh_free(mesh *mesh) {
 }
 
 mesh_bounds mesh_bounds_of(const mesh *mesh) {
-    mesh_bounds bounds = {.low_m = INFINITY, .high_m = -INFINITY};
+    mesh_bounds bounds = {.low_m = {INFINITY, INFINITY, INFINITY},
+                          .high_m = {-INFINITY, -INFINITY, -INFINITY}};
     for (int i = 0; i < mesh->vertex_count; i++) {
-        bounds.low_m = __builtin_elementwise_min(bounds.low_m, mesh->vertices[i].position_m);
-        bounds.high_m = __builtin_elementwise_max(bounds.high_m, mesh->vertices[i].position_m);
+        bounds.low_m = min3(bounds.low_m, mesh->vertices[i].position_m);
+        bounds.high_m = max3(bounds.high_m, mesh->vertices[i].position_m);
     }
     bounds.centre_m = 0.5f * (bounds.low_m + bounds.high_m);
     for (int i = 0; i < mesh->vertex_count; i++) {
@@ -57,13 +58,13 @@ void mesh_measure_heights(mesh *mesh, int material_count) {
         float high_m = -INFINITY;
         for (const mesh_vertex *vertex = mesh->vertices; vertex < end; vertex++) {
             if (vertex->material == material) {
-                low_m = fminf(low_m, vertex->position_m.y);
-                high_m = fmaxf(high_m, vertex->position_m.y);
+                low_m = fminf(low_m, vertex->position_m[Y]);
+                high_m = fmaxf(high_m, vertex->position_m[Y]);
             }
         }
         for (mesh_vertex *vertex = mesh->vertices; vertex < end; vertex++) {
             if (vertex->material == material) {
-                vertex->height = saturate((vertex->position_m.y - low_m) / (high_m - low_m));
+                vertex->height = saturate((vertex->position_m[Y] - low_m) / (high_m - low_m));
             }
         }
     }

@@ -147,11 +147,11 @@ static mesh_vertex vertex_of(const struct aiMesh *part, unsigned index, const st
     float3 at = load3(&part->mVertices[index].x);
     float3 normal = part->mNormals ? load3(&part->mNormals[index].x) : UP;
     // The cofactors carry a normal through any scale; a mirror turns them inside out.
-    normal = cross3(y, z) * normal.x + cross3(z, x) * normal.y + cross3(x, y) * normal.z;
-    mesh_vertex vertex = {.position_m = x * at.x + y * at.y + z * at.z +
+    normal = cross3(y, z) * normal[X] + cross3(z, x) * normal[Y] + cross3(x, y) * normal[Z];
+    mesh_vertex vertex = {.position_m = x * at[X] + y * at[Y] + z * at[Z] +
                                         (float3){to_model->a4, to_model->b4, to_model->c4},
                           .normal = unit3(dot3(cross3(x, y), z) < 0.0f ? -normal : normal),
-                          .colour = part->mColors[0] ? load3(&part->mColors[0][index].r) : 1.0f};
+                          .colour = part->mColors[0] ? load3(&part->mColors[0][index].r) : WHITE};
     if (part->mTextureCoords[0]) {
         vertex.uv = (float2){part->mTextureCoords[0][index].x, 1.0f - part->mTextureCoords[0][index].y};
     }
@@ -163,7 +163,7 @@ static mesh_vertex vertex_of(const struct aiMesh *part, unsigned index, const st
 static bool has_hues(const struct aiMesh *part) {
     for (unsigned i = 0; part->mColors[0] && i < part->mNumVertices; i++) {
         float3 colour = load3(&part->mColors[0][i].r);
-        if (length3(colour - colour.yzx) > 0.05f) {
+        if (length3(colour - rotate3(colour)) > 0.05f) {
             return true;
         }
     }
@@ -189,8 +189,8 @@ static bool read_part(reader *reader, const struct aiMesh *part, const struct ai
     for (unsigned i = 0; i < part->mNumVertices; i++) {
         mesh_vertex vertex = vertex_of(part, i, to_model);
         vertex.material = material;
-        vertex.colour = colours_are_data ? 1.0f : vertex.colour;
-        if (!(length3(vertex.position_m) < 1e9f && fabsf(vertex.uv.x) + fabsf(vertex.uv.y) < 6e4f)) {
+        vertex.colour = colours_are_data ? WHITE : vertex.colour;
+        if (!(length3(vertex.position_m) < 1e9f && fabsf(vertex.uv[X]) + fabsf(vertex.uv[Y]) < 6e4f)) {
             return fail_model(reader, "has a vertex whose position or texture coordinate is out of range");
         }
         mesh_add_vertex(reader->job, mesh, vertex);

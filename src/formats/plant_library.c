@@ -11,8 +11,8 @@ const char *const wind_kind_names[] = {"rigid", "leaves", "foliage", "grass", NU
 
 static const char magic[8] = {'K', 'N', 'O', 'L', 'L', 'P', 'L', 'A'};
 
-_Static_assert(sizeof(plant_vertex) == 20 && sizeof(plant_material) == 144 && sizeof(plant_model) == 208,
-               "these are stored, and read by shaders");
+static_assert(sizeof(plant_vertex) == 20 && sizeof(plant_material) == 144 && sizeof(plant_model) == 208,
+              "these are stored, and read by shaders");
 
 impostor_view impostor_view_at(int column, int row) {
     // The outer ring of views is level with the model, and the middle is above it.

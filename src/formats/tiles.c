@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert((int)MAX_LAYERS <= (int)SHARD_MAX_ENTRIES, "a step of the materials is one shard");
+static_assert((int)MAX_LAYERS <= (int)SHARD_MAX_ENTRIES, "a step of the materials is one shard");
 
 const char *const tile_set_names[] = {"heights",  "weights", "masks",   "occlusion", "pages",
                                       "presence", "images",  "colours", NULL};

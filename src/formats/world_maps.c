@@ -51,7 +51,7 @@ static bool read_presence_tile(void *context, int index, int) {
     const manifest *manifest = &reader->world->manifest;
     tile_id id = tile_at(reader, index);
     SCOPED uint8_t *blocks = ALLOC(reader->job, uint8_t, tile_size(manifest, id.set));
-    SCOPED uint16_t(*bits)[STRIDE] = memory_alloc(reader->job, STRIDE, sizeof *bits);
+    SCOPED uint16_t (*bits)[STRIDE] = memory_alloc(reader->job, STRIDE, sizeof *bits);
     if (!blocks || !bits || !world_read_tile(reader->job, reader->world, id, blocks)) {
         return false;
     }

@@ -62,7 +62,7 @@ static const char kernel_file_source[] __attribute__((unused)) = {
 
 // The copies tell the compiler that a kernel's stores cannot change its parameters.
 #define KERNEL(name) \
-    _Static_assert(sizeof(name##_params) <= 768, "OpenCL promises only 1024 bytes of arguments"); \
+    static_assert(sizeof(name##_params) <= 768, "OpenCL promises only 1024 bytes of arguments"); \
     KERNEL_BODY(name); \
     kernel_function name##_baseline, name##_avx2, name##_avx512; \
     void KERNEL_ENTRY(name)(const void *params, const kernel_buffers *buffers, int width, int height) { \

@@ -1,4 +1,5 @@
-// One float and two integer types that are SIMD vectors on CPUs and plain scalars in OpenCL.
+// One float and two integer types that are SIMD vectors in kernels and in the client, which clang
+// builds. In OpenCL, and in the code that GCC builds, they are plain scalars with the same results.
 //
 // Arithmetic, shifts and comparisons are C's operators, and scalars spread over the lanes.
 // A comparison gives a vmask whose true value differs by target: combine masks with & and |,
@@ -7,7 +8,7 @@
 
 #include "kernels/types.h"
 
-#ifdef KNOLL_OPENCL
+#if defined(KNOLL_OPENCL) || !defined(__clang__)
 
 #define LANES 1
 // Inlined, private arrays can live in registers. Left to itself, PoCL 3.1 also miscompiles BC7.
@@ -40,20 +41,29 @@ LANE_TYPE(uint8_t, vu8);
 typedef vi vmask;
 
 // clang-format off
-#ifdef KNOLL_OPENCL
+#if LANES == 1
 
 #define LANE_MEMORY(suffix, type, stored, wide) \
     LANE_FUNCTION wide load_##suffix(GLOBAL const type *from) { return (wide)*from; } \
     LANE_FUNCTION void store_##suffix(GLOBAL type *to, wide value) { *to = (type)value; }
 
-LANE_FUNCTION vi float_bits(vf value) { return as_int(value); }
-LANE_FUNCTION vf bits_float(vi bits) { return as_float(bits); }
 LANE_FUNCTION vi choose_i(vmask mask, vi yes, vi no) { return mask ? yes : no; }
 LANE_FUNCTION bool any_lane(vmask mask) { return mask != 0; }
+LANE_FUNCTION vi lane_index(void) { return 0; }
+
+#ifdef KNOLL_OPENCL
+LANE_FUNCTION vi float_bits(vf value) { return as_int(value); }
+LANE_FUNCTION vf bits_float(vi bits) { return as_float(bits); }
 LANE_FUNCTION vf sqrt_f(vf value) { return sqrt(value); }
 LANE_FUNCTION vf floor_f(vf value) { return floor(value); }
 LANE_FUNCTION vf round_f(vf value) { return rint(value); }
-LANE_FUNCTION vi lane_index(void) { return 0; }
+#else
+LANE_FUNCTION vi float_bits(vf value) { return (union { vf value; vi bits; }){value}.bits; }
+LANE_FUNCTION vf bits_float(vi bits) { return (union { vi bits; vf value; }){bits}.value; }
+LANE_FUNCTION vf sqrt_f(vf value) { return __builtin_sqrtf(value); }
+LANE_FUNCTION vf floor_f(vf value) { return __builtin_floorf(value); }
+LANE_FUNCTION vf round_f(vf value) { return __builtin_rintf(value); }
+#endif
 
 #else
 

@@ -19,7 +19,6 @@ typedef ulong uint64_t;
 
 #else
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -93,16 +93,17 @@ static void move_and_scale(mesh *mesh, float3 origin_m, float scale) {
 // One that was exported from its place in a scene, or by its middle, is put on its foot.
 static void stand_on_origin(mesh *mesh) {
     mesh_bounds box = mesh_bounds_of(mesh);
-    bool is_aside = box.low_m.x > 0.0f || box.high_m.x < 0.0f || box.low_m.z > 0.0f || box.high_m.z < 0.0f;
-    bool is_off_ground = box.low_m.y > 0.0f || -box.low_m.y > 0.4f * (box.high_m.y - box.low_m.y);
-    float3 origin_m = is_aside ? box.centre_m : 0.0f;
-    origin_m.y = is_off_ground ? box.low_m.y : 0.0f;
+    bool is_aside =
+        box.low_m[X] > 0.0f || box.high_m[X] < 0.0f || box.low_m[Z] > 0.0f || box.high_m[Z] < 0.0f;
+    bool is_off_ground = box.low_m[Y] > 0.0f || -box.low_m[Y] > 0.4f * (box.high_m[Y] - box.low_m[Y]);
+    float3 origin_m = is_aside ? box.centre_m : (float3){};
+    origin_m[Y] = is_off_ground ? box.low_m[Y] : 0.0f;
     move_and_scale(mesh, origin_m, 1.0f);
 }
 
 static bool settle_model(job *job, const recipe_plants *recipe, bool is_builtin, model *model) {
     stand_on_origin(&model->mesh);
-    float height_m = mesh_bounds_of(&model->mesh).high_m.y;
+    float height_m = mesh_bounds_of(&model->mesh).high_m[Y];
     recipe_model given = {.kind = NOT_GIVEN, .height_m = NOT_GIVEN};
     for (const recipe_model *entry = recipe->models; entry < recipe->models + recipe->model_count; entry++) {
         if (plant_name_matches(entry->name, model->name)) {
@@ -117,7 +118,7 @@ static bool settle_model(job *job, const recipe_plants *recipe, bool is_builtin,
                  model->name, height_m);
     }
     if (given.height_m != NOT_GIVEN && height_m > 0.0f) {
-        move_and_scale(&model->mesh, 0.0f, given.height_m / height_m);
+        move_and_scale(&model->mesh, (float3){}, given.height_m / height_m);
         height_m = given.height_m;
     }
     if (given.kind != NOT_GIVEN) {

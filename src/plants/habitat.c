@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-_Static_assert(HABITAT_STRIDE % LANES == 0, "rules read whole lanes");
+static_assert(HABITAT_STRIDE % LANES == 0, "rules read whole lanes");
 
 // Heights are read this much finer than the nodes, so that plants stand on the ground that is drawn.
 enum { HEIGHTS_A_STEP = 4, MASK_PLANES = MASK_COUNT + MAX_MASK_IMAGES };
@@ -131,8 +131,9 @@ static void read_shape(habitat *habitat, mask_planes masks) {
     for (int node = 0; node < HABITAT_NODES; node += LANES) {
         const float *centre = &heights_m[node / HABITAT_STRIDE + 1][node % HABITAT_STRIDE + 1];
         const int stride = COUNT_OF(heights_m[0]);
-        vf east = clamp_f((load_f32(centre + 1) - load_f32(centre - 1)) * per_span.x, -1e3f, 1e3f);
-        vf south = clamp_f((load_f32(centre + stride) - load_f32(centre - stride)) * per_span.y, -1e3f, 1e3f);
+        vf east = clamp_f((load_f32(centre + 1) - load_f32(centre - 1)) * per_span[X], -1e3f, 1e3f);
+        vf south =
+            clamp_f((load_f32(centre + stride) - load_f32(centre - stride)) * per_span[Y], -1e3f, 1e3f);
         vf aspect = atan2_f(-east, south) * DEGREES_PER_RADIAN;
         store_f32(habitat->rise_x + node, east);
         store_f32(habitat->rise_z + node, south);
@@ -155,11 +156,11 @@ static bool read_baked_masks(const habitat *habitat, workbench *bench) {
     has_all &= !reads_occlusion || read_map(habitat, TILES_OCCLUSION, 0, occlusion);
     for (int node = 0; has_all && node < HABITAT_NODES; node++) {
         texel_channels texel = packed[node];
-        bench->masks[MASK_CURVATURE][node] = (2.0f * texel.y - 1.0f) * packing->curvature_scale;
-        bench->masks[MASK_CAVITY][node] = texel.z;
+        bench->masks[MASK_CURVATURE][node] = (2.0f * texel[Y] - 1.0f) * packing->curvature_scale;
+        bench->masks[MASK_CAVITY][node] = texel[Z];
         bench->masks[MASK_FLOW][node] =
-            packing->flow_low + texel.w * (packing->flow_high - packing->flow_low);
-        bench->masks[MASK_OCCLUSION][node] = reads_occlusion ? occlusion[node].x : 0.0f;
+            packing->flow_low + texel[W] * (packing->flow_high - packing->flow_low);
+        bench->masks[MASK_OCCLUSION][node] = reads_occlusion ? occlusion[node][X] : 0.0f;
     }
     return has_all;
 }

@@ -20,8 +20,8 @@ static bool is_absorbable(const mesh *mesh, int material, const plant_picture *p
     float error = 0.0f;
     int count = 0;
     for (int first = 0; first < mesh->index_count; first += 3) {
-        float2 middle = 0.0f;
-        float3 mixed = 0.0f;
+        float2 middle = {};
+        float3 mixed = {};
         if (mesh->vertices[mesh->indices[first]].material != material) {
             continue;
         }
@@ -43,9 +43,9 @@ static bool reads_as_palette(const mesh *mesh, int material) {
         const mesh_vertex *corner = &mesh->vertices[mesh->indices[first]];
         float2 a = mesh->vertices[mesh->indices[first + 1]].uv - corner->uv;
         float2 b = mesh->vertices[mesh->indices[first + 2]].uv - corner->uv;
-        float longest = sqrtf(fmaxf(a.x * a.x + a.y * a.y, b.x * b.x + b.y * b.y));
+        float longest = sqrtf(fmaxf(a[X] * a[X] + a[Y] * a[Y], b[X] * b[X] + b[Y] * b[Y]));
         if (corner->material == material && longest > 0.0f) {
-            largest = fmaxf(largest, fabsf(a.x * b.y - a.y * b.x) / longest);
+            largest = fmaxf(largest, fabsf(a[X] * b[Y] - a[Y] * b[X]) / longest);
         }
     }
     return largest < 1.0f / 16;
@@ -76,12 +76,12 @@ static wind_kind wind_of(const model *model, const char *name) {
 
 // Of a material's vertices, and whether they are all of one hue.
 static float3 mean_vertex_colour(const mesh *mesh, int material, bool *is_grey) {
-    float3 sum = 0.0f;
+    float3 sum = {};
     int count = 0;
     *is_grey = true;
     for (const mesh_vertex *vertex = mesh->vertices; vertex < mesh->vertices + mesh->vertex_count; vertex++) {
         if (vertex->material == material) {
-            *is_grey &= length3(vertex->colour - vertex->colour.yzx) < 0.02f;
+            *is_grey &= length3(vertex->colour - rotate3(vertex->colour)) < 0.02f;
             sum += vertex->colour;
             count++;
         }
@@ -136,11 +136,11 @@ plant_look look_of(const model *model, int material, const plant_picture *pictur
 
     bool is_grey = true;
     float3 of_vertices = mean_vertex_colour(&model->mesh, material, &is_grey);
-    float3 mean = picture->mean * source->colour * (is_grey ? 1.0f : of_vertices);
+    float3 mean = picture->mean * source->colour * (is_grey ? WHITE : of_vertices);
     if (made->wind == WIND_LEAVES && picture->is_flat && is_grey) {
         const float3 leaf_green = {0.09f, 0.2f, 0.025f};
         made->gradient = 1.0f;
-        mean = length3(mean - mean.yzx) < 0.05f ? leaf_green : mean;
+        mean = length3(mean - rotate3(mean)) < 0.05f ? leaf_green : mean;
     }
     // Sunlit leaves are yellower, and shaded ones bluer.
     store_colour(made->top, mean * (float3){1.5f, 1.25f, 1.0f} + 0.012f);

@@ -53,7 +53,7 @@ static int material_for(packer *packer, const char *model, const plant_look *loo
 }
 
 static uint16_t half_of(float value) {
-    __fp16 half = (__fp16)value;
+    _Float16 half = (_Float16)value;
     uint16_t bits;
     memcpy(&bits, &half, sizeof bits);
     return bits;
@@ -62,8 +62,8 @@ static uint16_t half_of(float value) {
 static plant_vertex vertex_of(const mesh_vertex *from, const mesh_bounds *bounds, int material) {
     plant_vertex vertex = {
         .material = (uint16_t)material,
-        .uv = {half_of(from->uv.x), half_of(from->uv.y)},
-        .sway = (uint8_t)(saturate(fmaxf(from->position_m.y, 0.0f) / bounds->high_m.y) * 255.0f),
+        .uv = {half_of(from->uv[X]), half_of(from->uv[Y])},
+        .sway = (uint8_t)(saturate(fmaxf(from->position_m[Y], 0.0f) / bounds->high_m[Y]) * 255.0f),
         .height = (uint8_t)(from->height * 255.0f + 0.5f)};
     float3 share = (from->position_m - bounds->low_m) / (bounds->high_m - bounds->low_m);
     for (int axis = 0; axis < 3; axis++) {

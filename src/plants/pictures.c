@@ -12,7 +12,11 @@ enum { SIDE = PLANT_TEXTURE_SIDE, TEXELS = SIDE * SIDE };
 #define FLAT_DEVIATION 5.0
 
 float3 colour_of_srgb(float3 srgb) {
-    return srgb_to_linear((vf){srgb.x, srgb.y, srgb.z}).xyz;
+    float3 linear = {};
+    for (int channel = 0; channel < 3; channel++) {
+        linear[channel] = LANE(srgb_to_linear(srgb[channel]), 0);
+    }
+    return linear;
 }
 
 float3 colour_of_bytes(const uint8_t srgb[3]) {
@@ -20,9 +24,8 @@ float3 colour_of_bytes(const uint8_t srgb[3]) {
 }
 
 void colour_to_bytes(float3 colour, uint8_t srgb[3]) {
-    vi levels = to_int(linear_to_srgb(saturate_f((vf){colour.x, colour.y, colour.z})) * 255.0f + 0.5f);
     for (int channel = 0; channel < 3; channel++) {
-        srgb[channel] = (uint8_t)LANE(levels, channel);
+        srgb[channel] = (uint8_t)(LANE(linear_to_srgb(saturate(colour[channel])), 0) * 255.0f + 0.5f);
     }
 }
 
@@ -80,7 +83,7 @@ static void resize(const texture *from, uint8_t *rgba) {
         float y = fmaxf(((float)row + 0.5f) * (float)height / SIDE - 0.5f, 0.0f);
         float east = x - (float)(int)x;
         float south = y - (float)(int)y;
-        float3 colour = 0.0f;
+        float3 colour = {};
         float alpha = 0.0f;
         float total = 0.0f;
         for (int corner = 0; corner < 4; corner++) {
@@ -93,9 +96,10 @@ static void resize(const texture *from, uint8_t *rgba) {
             total += weight;
         }
         colour = colour / total + 0.5f;
-        memcpy(rgba + 4 * i,
-               (uint8_t[]){(uint8_t)colour.x, (uint8_t)colour.y, (uint8_t)colour.z, (uint8_t)(alpha + 0.5f)},
-               4);
+        memcpy(
+            rgba + 4 * i,
+            (uint8_t[]){(uint8_t)colour[X], (uint8_t)colour[Y], (uint8_t)colour[Z], (uint8_t)(alpha + 0.5f)},
+            4);
     }
 }
 

@@ -27,8 +27,8 @@ bool plant_picture_make(job *job, const model_set *set, const model_material *ma
 
 // The nearest texel. Coordinates repeat.
 static inline const uint8_t *plant_layer_texel(const uint8_t *level, int side, float2 uv) {
-    int x = (int)__builtin_floorf(uv.x * (float)side) & (side - 1);
-    int y = (int)__builtin_floorf(uv.y * (float)side) & (side - 1);
+    int x = (int)__builtin_floorf(uv[X] * (float)side) & (side - 1);
+    int y = (int)__builtin_floorf(uv[Y] * (float)side) & (side - 1);
     return level + 4 * (y * side + x);
 }
 

@@ -39,10 +39,10 @@ static float3 farthest_from(const mesh *mesh, float3 from_m) {
 static void measure(piece *piece) {
     float3 one_end_m = farthest_from(&piece->mesh, piece->mesh.vertices[0].position_m);
     float3 other_end_m = farthest_from(&piece->mesh, one_end_m);
-    piece->foot_m = one_end_m.y < other_end_m.y ? one_end_m : other_end_m;
-    piece->tip_m = one_end_m.y < other_end_m.y ? other_end_m : one_end_m;
+    piece->foot_m = one_end_m[Y] < other_end_m[Y] ? one_end_m : other_end_m;
+    piece->tip_m = one_end_m[Y] < other_end_m[Y] ? other_end_m : one_end_m;
     piece->length_m = length3(other_end_m - one_end_m);
-    float3 facing = 0.0f;
+    float3 facing = {};
     for (int first = 0; first < piece->mesh.index_count; first += 3) {
         float3 face_m2 = mesh_triangle_face_m2(&piece->mesh, first);
         piece->area_m2 += length3(face_m2);
@@ -137,7 +137,7 @@ bool piece_simplify(job *job, const meshopt_api *meshopt, const piece *piece, si
 
 // Of the triangles from `first` on, by their areas.
 static float3 mean_colour(const mesh *mesh, int first) {
-    float3 sum = 1e-12f;
+    float3 sum = {1e-12f, 1e-12f, 1e-12f};
     float total_m2 = 1e-12f;
     for (int i = first; i < mesh->index_count; i++) {
         float area_m2 = length3(mesh_triangle_face_m2(mesh, i - i % 3));

@@ -71,7 +71,7 @@ static float3 lit(raster_surface surface) {
     const float3 towards_sun = {-0.48f, 0.67f, 0.57f};
     float wrap = surface.subsurface_strength;
     float sun = saturate((dot3(surface.normal, towards_sun) + wrap) / (1.0f + wrap));
-    return surface.albedo * (sunlight * sun + skylight * (0.65f + 0.3f * surface.normal.y));
+    return surface.albedo * (sunlight * sun + skylight * (0.65f + 0.3f * surface.normal[Y]));
 }
 
 // Four samples a pixel.
@@ -85,7 +85,7 @@ bool portrait_draw(job *job, const mesh *mesh, const plant_look *looks, image *r
     for (int y = 0; y < PORTRAIT_SIDE; y++) {
         uint8_t *rgba = (uint8_t *)image_row(row, y) + 4 * PORTRAIT_SIDE * place;
         for (int x = 0; x < PORTRAIT_SIDE; x++, rgba += 4) {
-            float3 sum = 0.0f;
+            float3 sum = {};
             int covered = 0;
             for (int sample = 0; sample < 4; sample++) {
                 const raster_pixel *pixel =

@@ -20,16 +20,17 @@ void raster_free(raster *raster) {
 }
 
 impostor_view raster_view_from(float turns_around, float turns_up) {
-    vf sines = sin_turns_f((vf){turns_around, turns_around + 0.25f, turns_up, turns_up + 0.25f});
-    float3 level = {sines.x, 0.0f, sines.y};
-    impostor_view view = {.right = {level.z, 0.0f, -level.x}};
-    store3(view.towards_eye, level * sines.w + UP * sines.z);
-    store3(view.up, UP * sines.w - level * sines.z);
+    float3 level = {LANE(sin_turns_f(turns_around), 0), 0.0f, LANE(cos_turns_f(turns_around), 0)};
+    float sine = LANE(sin_turns_f(turns_up), 0);
+    float cosine = LANE(cos_turns_f(turns_up), 0);
+    impostor_view view = {.right = {level[Z], 0.0f, -level[X]}};
+    store3(view.towards_eye, level * cosine + UP * sine);
+    store3(view.up, UP * cosine - level * sine);
     return view;
 }
 
 static float cross2(float2 a, float2 b) {
-    return a.x * b.y - a.y * b.x;
+    return a[X] * b[Y] - a[Y] * b[X];
 }
 
 static void draw_triangle(const raster *raster, int first) {
@@ -37,15 +38,15 @@ static void draw_triangle(const raster *raster, int first) {
     float3 origin = raster->projected[corners[0]];
     float3 second = raster->projected[corners[1]];
     float3 third = raster->projected[corners[2]];
-    float3 low = __builtin_elementwise_min(origin, __builtin_elementwise_min(second, third));
-    float3 high = __builtin_elementwise_max(origin, __builtin_elementwise_max(second, third));
-    int left = (int)ceilf(fmaxf(low.x, 0.0f));
-    int top = (int)ceilf(fmaxf(low.y, 0.0f));
-    int right = (int)floorf(fminf(high.x, (float)raster->side - 1.0f));
-    int bottom = (int)floorf(fminf(high.y, (float)raster->side - 1.0f));
+    float3 low = min3(origin, min3(second, third));
+    float3 high = max3(origin, max3(second, third));
+    int left = (int)ceilf(fmaxf(low[X], 0.0f));
+    int top = (int)ceilf(fmaxf(low[Y], 0.0f));
+    int right = (int)floorf(fminf(high[X], (float)raster->side - 1.0f));
+    int bottom = (int)floorf(fminf(high[Y], (float)raster->side - 1.0f));
     second -= origin;
     third -= origin;
-    float area = cross2(second.xy, third.xy);
+    float area = cross2((float2){second[X], second[Y]}, (float2){third[X], third[Y]});
     if (left > right || top > bottom || fabsf(area) < 1e-9f) {
         return;
     }
@@ -59,18 +60,18 @@ static void draw_triangle(const raster *raster, int first) {
     const uint8_t *picture = texture_at(&look->picture->texture, level, 0);
     int least_alpha = (int)ceilf(look->material.alpha_cutoff * 255.0f);
 
-    float2 per_column = (float2){third.y, -second.y} / area;
-    float2 per_row = (float2){-third.x, second.x} / area;
+    float2 per_column = (float2){third[Y], -second[Y]} / area;
+    float2 per_row = (float2){-third[X], second[X]} / area;
     for (int y = top; y <= bottom; y++) {
-        float2 row_shares = per_row * ((float)y - origin.y);
+        float2 row_shares = per_row * ((float)y - origin[Y]);
         for (int x = left; x <= right; x++) {
-            float2 shares = row_shares + per_column * ((float)x - origin.x);
-            if (shares.x < 0.0f || shares.y < 0.0f || shares.x + shares.y > 1.0f) {
+            float2 shares = row_shares + per_column * ((float)x - origin[X]);
+            if (shares[X] < 0.0f || shares[Y] < 0.0f || shares[X] + shares[Y] > 1.0f) {
                 continue;
             }
             raster_pixel *pixel = &raster->pixels[y * raster->side + x];
-            float nearness_m = origin.z + second.z * shares.x + third.z * shares.y;
-            float2 uv = vertex->uv + second_uv * shares.x + third_uv * shares.y;
+            float nearness_m = origin[Z] + second[Z] * shares[X] + third[Z] * shares[Y];
+            float2 uv = vertex->uv + second_uv * shares[X] + third_uv * shares[Y];
             if (nearness_m > pixel->nearness_m &&
                 plant_layer_texel(picture, PLANT_TEXTURE_SIDE >> level, uv)[3] >= least_alpha) {
                 *pixel = (raster_pixel){first, level, nearness_m, shares};
@@ -105,7 +106,7 @@ int raster_draw(const raster *raster, const impostor_view *view) {
 }
 
 raster_surface raster_surface_at(const raster *raster, const raster_pixel *pixel) {
-    float3 shares = {1.0f - pixel->shares.x - pixel->shares.y, pixel->shares.x, pixel->shares.y};
+    float3 shares = {1.0f - pixel->shares[X] - pixel->shares[Y], pixel->shares[X], pixel->shares[Y]};
     mesh_vertex mixed = {0};
     for (int corner = 0; corner < 3; corner++) {
         const mesh_vertex *vertex = &raster->mesh->vertices[raster->mesh->indices[pixel->triangle + corner]];

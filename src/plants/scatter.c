@@ -68,8 +68,11 @@ int scatter_capacity(const plant_library *library, scatter_tier tier) {
 
 // Four independent numbers from 0 up to 1, a different four for each `use`.
 static float4 draws(uint32_t hash, uint32_t use) {
-    _Static_assert(LANES == 4, "a lane a draw");
-    return hash_unit(hash_cell((int32_t)hash, lane_index(), use));
+    float4 numbers;
+    for (int draw = 0; draw < 4; draw++) {
+        numbers[draw] = LANE(hash_unit(hash_cell((int32_t)hash, draw, use)), 0);
+    }
+    return numbers;
 }
 
 static float between_nodes(const float *values, const spot *spot) {
@@ -165,21 +168,20 @@ static bool has_ground(const habitat *habitat, plant_kind kind, bool wades, cons
 static uint32_t choose_model(const plant_species *species, const spot *spot) {
     float4 draw = draws(spot->hash, 3);
     double drift_m = MIN(0.7 * species->clump_size_m, 20.0 * species->spacing_m);
-    vu drift = hash_cell((int32_t)(spot->x_m / drift_m + 0.6 * draw.x),
-                         (int32_t)(spot->z_m / drift_m + 0.6 * draw.y), species->seed);
-    float pick = draw.z < 0.6f ? LANE(hash_unit(drift), 0) : draw.w;
+    vu drift = hash_cell((int32_t)(spot->x_m / drift_m + 0.6 * draw[X]),
+                         (int32_t)(spot->z_m / drift_m + 0.6 * draw[Y]), species->seed);
+    float pick = draw[Z] < 0.6f ? LANE(hash_unit(drift), 0) : draw[W];
     return (uint32_t)
         species->models[MIN((int)(pick * (float)species->model_count), species->model_count - 1)];
 }
 
 // A turn about Y, and then the shortest turn from Y to `up`.
 static void set_rotation(int16_t rotation[4], float turns, float3 up) {
-    vf half_turn = sin_turns_f((vf){0.5f * turns, 0.5f * turns + 0.25f});
-    float sine = LANE(half_turn, 0);
-    float cosine = LANE(half_turn, 1);
+    float sine = LANE(sin_turns_f(0.5f * turns), 0);
+    float cosine = LANE(cos_turns_f(0.5f * turns), 0);
     float3 half_way = unit3(up + UP);
-    float4 quaternion = {half_way.z * cosine + half_way.x * sine, half_way.y * sine,
-                         half_way.z * sine - half_way.x * cosine, half_way.y * cosine};
+    float4 quaternion = {half_way[Z] * cosine + half_way[X] * sine, half_way[Y] * sine,
+                         half_way[Z] * sine - half_way[X] * cosine, half_way[Y] * cosine};
     for (int i = 0; i < 4; i++) {
         rotation[i] = (int16_t)(CLAMP(quaternion[i], -1.0f, 1.0f) * INT16_MAX);
     }
@@ -189,13 +191,13 @@ static plant_instance plant_at(const habitat *habitat, const plant_species *spec
                                float y_m, float vigour) {
     float4 draw = draws(spot->hash, 2);
     // Plants are smaller at the edge of a stand. Most rocks are small.
-    float size = species->kind == PLANT_ROCK ? draw.x * draw.x * draw.x : 0.65f * draw.x + 0.35f * vigour;
+    float size = species->kind == PLANT_ROCK ? draw[X] * draw[X] * draw[X] : 0.65f * draw[X] + 0.35f * vigour;
     plant_instance plant = {.scale = species->scale[0] + (species->scale[1] - species->scale[0]) * size,
                             .model = choose_model(species, spot),
                             .random = spot->hash};
     float3 downhill = {-between_nodes(habitat->rise_x, spot), 0.0f, -between_nodes(habitat->rise_z, spot)};
-    float3 tilt = (float3){draw.z - 0.5f, 0.0f, draw.w - 0.5f} * (0.07f + 0.25f * species->lean);
-    set_rotation(plant.rotation, draw.y, unit3(UP + downhill * species->lean + tilt));
+    float3 tilt = (float3){draw[Z] - 0.5f, 0.0f, draw[W] - 0.5f} * (0.07f + 0.25f * species->lean);
+    set_rotation(plant.rotation, draw[Y], unit3(UP + downhill * species->lean + tilt));
 
     // Sunk until the downhill side of its foot meets the ground.
     float foot_m = 0.05f * plant.scale * habitat->source->library->models[plant.model].radius_m;
@@ -224,8 +226,8 @@ static void try_point(scattering *work, const lattice *lattice, int column, int 
     spot spot = {.hash = LANE(hash_cell(column, row, lattice->kind), 0)};
     float4 draw = draws(spot.hash, 1);
     // Each row is slid along by its own amount, so that no columns line up.
-    spot.x_m = (column + JITTER * draw.x + draws((uint32_t)row, lattice->kind).x) * lattice->spacing_m;
-    spot.z_m = (row + JITTER * draw.y) * lattice->spacing_m;
+    spot.x_m = (column + JITTER * draw[X] + draws((uint32_t)row, lattice->kind)[X]) * lattice->spacing_m;
+    spot.z_m = (row + JITTER * draw[Y]) * lattice->spacing_m;
     double x = (spot.x_m - habitat->grid.west_m) / habitat->grid.step_x_m;
     double z = (spot.z_m - habitat->grid.north_m) / habitat->grid.step_z_m;
     if (x < 0 || z < 0 || x >= HABITAT_STEPS || z >= HABITAT_STEPS ||
@@ -237,7 +239,7 @@ static void try_point(scattering *work, const lattice *lattice, int column, int 
     spot.south = (float)(z - (int)z);
 
     float vigour = 0.0f;
-    int chosen = choose_species(work, lattice, &spot, draw.z, &vigour);
+    int chosen = choose_species(work, lattice, &spot, draw[Z], &vigour);
     if (chosen < 0) {
         return;
     }

@@ -111,7 +111,7 @@ static bool find_grounds(const settling *work, const species_defaults *defaults)
 static void find_scale(const settling *work, const species_defaults *defaults) {
     float total_m = 0.0f;
     for (int i = 0; i < work->made->model_count; i++) {
-        total_m += mesh_bounds_of(&work->desc->models->models[work->made->models[i]].mesh).high_m.y;
+        total_m += mesh_bounds_of(&work->desc->models->models[work->made->models[i]].mesh).high_m[Y];
     }
     float fit = fminf(defaults->tallest_m * (float)work->made->model_count / fmaxf(total_m, 1e-3f), 1.0f);
     for (int end = 0; end < 2; end++) {

@@ -158,7 +158,7 @@ static uint32_t packed_normal(float slope_x, float slope_z, bool is_hole) {
 
 // `per_cell` is one over a cell's width and depth.
 static patch_bounds bounds_of_patch(const ground_samples *samples, int x, int y, vec2s per_cell) {
-    const float(*at)[GROUND_SAMPLES] = samples->heights_m;
+    const float (*at)[GROUND_SAMPLES] = samples->heights_m;
     patch_bounds bounds = {glms_vec3_fill(INFINITY), glms_vec3_fill(-INFINITY)};
     for (int row = y * PATCH_CELLS + 1; row <= (y + 1) * PATCH_CELLS + 1; row++) {
         for (int column = x * PATCH_CELLS + 1; column <= (x + 1) * PATCH_CELLS + 1; column++) {
@@ -190,7 +190,7 @@ void atlas_write_ground(int slot, int level, rect part, const ground_samples *sa
     enum { SIDE = SLOT_INSIDE + 1 };
     static float heights_m[SIDE * SIDE];
     static uint32_t packed[SIDE * SIDE];
-    const float(*at)[GROUND_SAMPLES] = samples->heights_m;
+    const float (*at)[GROUND_SAMPLES] = samples->heights_m;
     float per_x = 1 / ldexp(caches[PYRAMID_GROUND].shape.texel_x_m, level + 1);
     float per_z = 1 / ldexp(caches[PYRAMID_GROUND].shape.texel_z_m, level + 1);
     rect cells = area_of_squares(part, PATCH_CELLS);

@@ -7,9 +7,9 @@
 
 GPU_SHADER(caves);
 
-_Static_assert(1 << STACK_SHIFT == CAVE_SIDE && sizeof(cell_set) == sizeof((cave_cut){0}.cells),
-               "see cave_cut");
-_Static_assert(sizeof(cave_vertex) == 5 * sizeof(uint32_t), "caves.wgsl reads these words");
+static_assert(1 << STACK_SHIFT == CAVE_SIDE && sizeof(cell_set) == sizeof((cave_cut){0}.cells),
+              "see cave_cut");
+static_assert(sizeof(cave_vertex) == 5 * sizeof(uint32_t), "caves.wgsl reads these words");
 
 // The pool is dealt out in blocks. A closed surface has two triangles for each vertex.
 enum { BLOCKS = 4096, BLOCK_VERTICES = 64, BLOCK_INDICES = 6 * BLOCK_VERTICES };

@@ -8,7 +8,7 @@
 GPU_SHADER(compose);
 GPU_SHADER(page_reliefs);
 
-_Static_assert(SLOT_SIDE % GROUP_SIDE == 0, "whole groups cover a slot");
+static_assert(SLOT_SIDE % GROUP_SIDE == 0, "whole groups cover a slot");
 
 enum { STEP_BLEND, STEP_RELIEF, STEP_COUNT };
 

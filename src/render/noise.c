@@ -35,7 +35,7 @@ static void fill_texels(void) {
     for (int i = 0; i < NOISE_SIDE * NOISE_SIDE; i++) {
         int x = i % NOISE_SIDE;
         int y = i / NOISE_SIDE;
-        float(*field)[NOISE_SIDE] = fields[0];
+        float (*field)[NOISE_SIDE] = fields[0];
         texels[i][0] =
             to_byte(3 * (field[y][(x + 1) % NOISE_SIDE] - field[y][(x + NOISE_SIDE - 1) % NOISE_SIDE]));
         texels[i][1] =

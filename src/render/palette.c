@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-_Static_assert((int)LAYER_LIMIT == (int)MAX_LAYERS, "the shaders hold every layer");
+static_assert((int)LAYER_LIMIT == (int)MAX_LAYERS, "the shaders hold every layer");
 
 enum { BUDGET_BYTES = 90000000, MATERIAL_ANISOTROPY = 8 };
 

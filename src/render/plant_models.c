@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-_Static_assert((int)DETAIL_LIMIT == MAX_PLANT_DETAILS && (int)MODEL_LIMIT == MAX_PLANT_MODELS &&
-                   (int)MATERIAL_LIMIT == MAX_PLANT_MATERIALS && (int)IMPOSTOR_GRID == IMPOSTOR_VIEWS &&
-                   (int)REACH_OF_TREES == TIER_TREES && (int)REACH_OF_PROPS == TIER_COUNT,
-               "the shaders hold any library");
+static_assert((int)DETAIL_LIMIT == MAX_PLANT_DETAILS && (int)MODEL_LIMIT == MAX_PLANT_MODELS &&
+                  (int)MATERIAL_LIMIT == MAX_PLANT_MATERIALS && (int)IMPOSTOR_GRID == IMPOSTOR_VIEWS &&
+                  (int)REACH_OF_TREES == TIER_TREES && (int)REACH_OF_PROPS == TIER_COUNT,
+              "the shaders hold any library");
 
 enum { TEXTURE_BUDGET_BYTES = 32 << 20 };
 

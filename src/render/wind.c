@@ -3,9 +3,9 @@
 #include "formats/plant_library.h"
 #include "render/pass.h"
 
-_Static_assert((int)MOVES_NOT == WIND_RIGID && (int)MOVES_AS_LEAVES == WIND_LEAVES &&
-                   (int)MOVES_AS_FOLIAGE == WIND_FOLIAGE && (int)MOVES_AS_GRASS == WIND_GRASS,
-               "the shaders know the library's kinds of wind");
+static_assert((int)MOVES_NOT == WIND_RIGID && (int)MOVES_AS_LEAVES == WIND_LEAVES &&
+                  (int)MOVES_AS_FOLIAGE == WIND_FOLIAGE && (int)MOVES_AS_GRASS == WIND_GRASS,
+              "the shaders know the library's kinds of wind");
 
 static gpu_resource uniforms;
 static world_point eye, walkers[MAX_WALKERS - 1];

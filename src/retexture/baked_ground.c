@@ -57,7 +57,7 @@ bool source_base_heights(const ground_source *source, node_grid grid, int32_t *h
     return land_base_heights(&coarse, grid.points, heights_mm);
 }
 
-typedef uint8_t texel_bytes __attribute__((ext_vector_type(4)));
+typedef VECTOR(uint8_t, 4) texel_bytes;
 
 // `area` is whole blocks, and lies inside the level's tiles.
 static bool decode_area(const ground_source *source, tile_id id, int map, rect area, texel_bytes *texels) {
@@ -95,7 +95,7 @@ static double texel_at(texel_axis axis, int point) {
 }
 
 // By way of whole numbers, since WASM has no vector conversion between bytes and floats.
-typedef int32_t texel_numbers __attribute__((ext_vector_type(4)));
+typedef VECTOR(int32_t, 4) texel_numbers;
 
 static texel_channels channels_of(texel_bytes texel) {
     return __builtin_convertvector(__builtin_convertvector(texel, texel_numbers), texel_channels);
@@ -145,7 +145,7 @@ bool source_texels(job *job, const ground_source *source, tile_set set, int map,
 
 float baked_stream_width(const manifest *manifest, texel_channels masks) {
     const manifest_packing *packing = &manifest->packing;
-    return LANE(exp2_f(0.5f * (packing->flow_low + masks.a * (packing->flow_high - packing->flow_low))), 0);
+    return LANE(exp2_f(0.5f * (packing->flow_low + masks[W] * (packing->flow_high - packing->flow_low))), 0);
 }
 
 float judged_shore_m(const manifest *manifest, float height_m, float east, float south) {

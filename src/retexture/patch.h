@@ -10,7 +10,7 @@ enum {
 };
 
 // Each layer's weight. What they leave of 255 is the bake's.
-typedef uint8_t patch_point __attribute__((ext_vector_type(MAX_LAYERS)));
+typedef VECTOR(uint8_t, MAX_LAYERS) patch_point;
 
 // Drainage as catchment_add gives it. Where the shares fall short of 1, the bake's makes up the rest.
 typedef struct patch_flow {

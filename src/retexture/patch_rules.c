@@ -103,8 +103,8 @@ static void measure_shape(const ground_source *source, int level, workbench *ben
     float wide_cavity = 1 - measure_bend(source, level, cavity_m, CAVITY_CELLS, bench, MASK_CAVITY);
     for (int point = 0; point < PATCH_POINTS; point++) {
         texel_channels baked = bench->baked[point];
-        float curvature = (2 * baked.g - 1) * manifest->packing.curvature_scale;
-        float hollow = baked.b / sqrtf(MAX(1 - baked.b * baked.b, 1e-4f)) / cavity_m;
+        float curvature = (2 * baked[Y] - 1) * manifest->packing.curvature_scale;
+        float hollow = baked[Z] / sqrtf(MAX(1 - baked[Z] * baked[Z], 1e-4f)) / cavity_m;
         float change_m = bench->change_m[point];
         float turn = -bench->masks[MASK_CAVITY][plane_index(point)] * cavity_m;
         bench->channel[point] = smooth_to(MAX(turn, 0.0f), CHANNEL_TURN);
@@ -152,7 +152,7 @@ static bool read_grey(job *job, const ground_source *source, int mask, node_grid
         return false;
     }
     for (int point = 0; point < PATCH_POINTS; point++) {
-        bench->masks[mask][plane_index(point)] = bench->baked[point].r;
+        bench->masks[mask][plane_index(point)] = bench->baked[point][X];
     }
     return true;
 }

@@ -167,7 +167,7 @@ static const kept_patch *patch_at(retexturer *retexturer, int level, int x, int 
 
 // Places between a patch's points are rounded to this many parts of a cell, so that mixing four fits 16 bits.
 enum { CELL_PARTS = 16, WHOLE_MIX = UINT8_MAX * CELL_PARTS * CELL_PARTS };
-typedef uint16_t layer_mix __attribute__((ext_vector_type(MAX_LAYERS)));
+typedef VECTOR(uint16_t, MAX_LAYERS) layer_mix;
 
 #define PART_OF(point, share) (__builtin_convertvector(point, layer_mix) * (uint16_t)(share))
 
@@ -186,7 +186,10 @@ static void lay_over(const kept_patch *patch, int x, int y, int layer_count, con
               PART_OF(corner[1], east * (CELL_PARTS - south)) +
               PART_OF(corner[PATCH_SIDE], (CELL_PARTS - east) * south) +
               PART_OF(corner[PATCH_SIDE + 1], east * south)};
-    int left = WHOLE_MIX - __builtin_reduce_add(laid.all);
+    int left = WHOLE_MIX;
+    for (int layer = 0; layer < MAX_LAYERS; layer++) {
+        left -= laid.of[layer];
+    }
     if (left == WHOLE_MIX) {
         return;
     }

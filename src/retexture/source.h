@@ -54,7 +54,7 @@ bool source_samples(const ground_source *source, int level, rect samples, int32_
 bool source_base_heights(const ground_source *source, node_grid grid, int32_t *heights_mm);
 
 // One map of a set, filtered, from 0 to 1.
-typedef float texel_channels __attribute__((ext_vector_type(4)));
+typedef VECTOR(float, 4) texel_channels;
 bool source_texels(job *job, const ground_source *source, tile_set set, int map, sample_grid grid,
                    texel_channels *texels);
 

@@ -14,8 +14,8 @@ enum { MAX_HEADER_BYTES = 32000, READ_PIECE_BYTES = 64 << 10 };
 
 #define LOOPBACK "127.0.0.1"
 
-_Static_assert((int)KNOLL_ROLE_ADMIN == ACCESS_ADMIN && (int)KNOLL_ROLE_EDIT == ACCESS_EDIT,
-               "one set of roles");
+static_assert((int)KNOLL_ROLE_ADMIN == ACCESS_ADMIN && (int)KNOLL_ROLE_EDIT == ACCESS_EDIT,
+              "one set of roles");
 
 knoll_serve_desc knoll_serve_defaults(void) {
     return (knoll_serve_desc){.port = KNOLL_PORT_USUAL};

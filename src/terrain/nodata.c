@@ -78,8 +78,8 @@ static void guess_from_coarse(tile_buffers *tile, rect padded) {
 
 // The cell keeps a fifth of its own value, without which a chequered error would never fade.
 static void relax(tile_buffers *tile, rect padded, int step, float east_weight) {
-    const float(*from)[PADDED] = tile->guesses[step % 2];
-    float(*to)[PADDED] = tile->guesses[(step + 1) % 2];
+    const float (*from)[PADDED] = tile->guesses[step % 2];
+    float (*to)[PADDED] = tile->guesses[(step + 1) % 2];
     float along_row = 0.4f * east_weight;
     float along_column = 0.4f - along_row;
     for (int y = step + 1; y < padded.height - step - 1; y++) {

@@ -30,7 +30,6 @@ WIDE_WHERE_POSSIBLE static bool weigh(const land_grid *grid, const dab *dab, sta
     for (int z = 0; z < piece.height; z++) {
         int32_t room = ONE - squared_part((int64_t)(piece.y + z) * grid->cell_mm - dab->z_mm, dab->radius_mm);
 
-#pragma clang loop interleave(disable)
         for (int x = 0; x < piece.width; x++) {
             stamp->weights[z * piece.width + x] = room - across[x];
         }

@@ -4,7 +4,7 @@
 
 enum { KIND_SHIFT = 60, AXIS_BITS = 20, AXIS_MASK = (1 << AXIS_BITS) - 1, Y_BIAS = 1 << (AXIS_BITS - 1) };
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "nodes travel as little-endian words");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "nodes travel as little-endian words");
 
 static const any_item zeros;
 

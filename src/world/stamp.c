@@ -20,7 +20,6 @@ WIDE_WHERE_POSSIBLE static void add_weighted(int32_t *restrict deltas, const sta
     for (int z = 0; z < stamp->piece.height; z++) {
         int32_t *row = deltas + z * CHUNK_SIDE;
         const int32_t *weights = stamp->weights + z * width;
-#pragma clang loop interleave(disable)
         for (int x = 0; x < width; x++) {
             row[x] = CLAMP(row[x], -MAX_DELTA_MM, MAX_DELTA_MM) + high * weights[x] +
                      ((low * weights[x] + half) >> ONE_BITS);

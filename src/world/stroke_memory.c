@@ -95,7 +95,7 @@ static void *write_and_note(void *user, item_key key) {
     if (item && change && !change->is_being_written) {
         change->is_being_written = true;
         change->before = (uint32_t *)change->storage;
-        change->after = change->before + size / sizeof *change->before;
+        change->after = (uint32_t *)((uint8_t *)change->storage + size);
         // What the stroke has not yet touched is taken as it is now, with others' edits.
         replace_matching(key_kind(key), change->before, change->after, item);
     }

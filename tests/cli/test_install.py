@@ -36,7 +36,7 @@ def test_the_library_exports_only_its_own_names(prefix):
 
 
 def test_the_examples_build_with_cmake_and_run(prefix, flags, tmp_path):
-    options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_C_COMPILER=clang-19"]
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}"]
     options.append(f"-DCMAKE_C_FLAGS={' '.join(flags)}")
     run("cmake", "-G", "Ninja", "-S", prefix / "share/doc/knoll/examples", "-B", tmp_path, *options)
     run("cmake", "--build", tmp_path)
@@ -56,7 +56,7 @@ def test_a_cxx_program_builds_with_pkg_config(prefix, flags, tmp_path):
     package = next(prefix.rglob("knoll.pc"))
     found = run("pkg-config", "--cflags", "--libs", package).split()
     source = prefix / "share/doc/knoll/examples/masks.c"
-    run("clang-19", *flags, "-x", "c++", source, *found, f"-Wl,-rpath,{package.parent.parent}", cwd=tmp_path)
+    run("c++", *flags, "-x", "c++", source, *found, f"-Wl,-rpath,{package.parent.parent}", cwd=tmp_path)
     assert run(tmp_path / "a.out") == "slope 45.0 degrees; each cell adds 4 m2 of drainage\n"
 
 

@@ -38,7 +38,7 @@ TEST(any_blocks_decode_as_in_pillow) {
                         "PIL.Image.frombytes(sys.argv[1], (%d, %d), open('blocks', 'rb').read(), 'bcn', "
                         "int(sys.argv[2])).tobytes())\" %s",
                         folder.text, SIDE, SIDE, cases[i].pillow);
-        assert_int_equal(system(command.text), 0);
+        assert_int_equal(system(command.text), 0); // NOLINT(bugprone-command-processor)
         bytes theirs;
         assert_job(&job, file_read(&job, path_format("%s/texels", folder.text).text, SIZE_MAX, &theirs));
         assert_int_equal(theirs.size, SIDE * SIDE * cases[i].channels);

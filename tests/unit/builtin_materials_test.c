@@ -21,10 +21,10 @@ static void pack_all(job *job, material materials[ROLE_COUNT]) {
 // When the look changes on purpose, raise PACKER_VERSION along with this digest.
 TEST(they_tile_at_natural_albedos_and_are_the_same_bytes_everywhere) {
     // Ranges of green reflectance that such ground has outdoors.
-    static const float albedos[ROLE_COUNT][2] = {
-        [ROLE_ROCK] = {0.12f, 0.35f}, [ROLE_GRASS] = {0.1f, 0.25f}, [ROLE_DIRT] = {0.08f, 0.25f},
-        [ROLE_MOSS] = {0.06f, 0.2f},  [ROLE_SAND] = {0.25f, 0.45f}, [ROLE_SNOW] = {0.7f, 0.9f},
-        [ROLE_PAVING] = {0.1f, 0.3f}};
+    static const float albedos[ROLE_COUNT][2] = {[ROLE_ROCK] = {0.12f, 0.35f}, [ROLE_GRASS] = {0.1f, 0.25f},
+                                                 [ROLE_DIRT] = {0.08f, 0.25f}, [ROLE_MOSS] = {0.06f, 0.2f},
+                                                 [ROLE_SAND] = {0.25f, 0.45f}, [ROLE_SNOW] = {0.7f, 0.9f},
+                                                 [ROLE_PAVING] = {0.1f, 0.3f}};
     job job;
     job_begin(&job, NULL);
     material materials[ROLE_COUNT];
@@ -51,7 +51,7 @@ TEST(each_is_as_deep_as_it_says) {
     job_begin(&job, NULL);
     for (const builtin_material *builtin = builtin_materials; builtin < builtin_materials + ROLE_COUNT;
          builtin++) {
-        SCOPED float(*planes)[SIZE * SIZE] = memory_alloc(&job, PLANES, sizeof *planes);
+        SCOPED float (*planes)[SIZE * SIZE] = memory_alloc(&job, PLANES, sizeof *planes);
         builtin->paint(&(canvas){SIZE, {planes[0], planes[1], planes[2]}, planes[3], planes[4]});
         float relief_m = field_stretch(&(field){SIZE, SIZE, planes[3]}) * builtin->size_m;
         assert_float_equal(relief_m / builtin->relief_m, 1, 0.2f);

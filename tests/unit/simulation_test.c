@@ -378,6 +378,7 @@ static bool simulate(uint64_t seed, wire *trace) {
 }
 
 static void run_in_wasm(wire *trace) {
+    // NOLINTNEXTLINE(bugprone-command-processor)
     FILE *node = popen("node tests/wasm/traced_peer.mjs \"$KNOLL_BUILD/traced_peer.wasm\"", "w");
     assert_non_null(node);
     fwrite(trace->data, 1, trace->at, node);

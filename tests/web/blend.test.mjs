@@ -12,7 +12,6 @@ import { bakeWorld } from "./support/worlds.mjs";
 const materials = mkdtempSync(`${tmpdir()}/knoll-blend-`);
 after(() => {
   rmSync(materials, { recursive: true });
-  setImmediate(process.exit);
 });
 
 /** Each map is a function from a wave's height, 0 to 255, to a colour. The waves run down the picture. */

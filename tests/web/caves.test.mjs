@@ -1,7 +1,7 @@
 // Caves in the real client, dug through a real server.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { openEditor } from "./support/editing.mjs";
 import { InputKind } from "./support/headless.mjs";
 import { serve } from "./support/served_world.mjs";
@@ -19,7 +19,6 @@ const viewer = await openEditor(server, {
 const { client } = viewer;
 await client.settled();
 const atFirst = client.stats();
-after(() => setImmediate(() => process.exit()));
 
 /** A last edit in a far corner shows when all of them have arrived. */
 async function edit(lines) {

@@ -1,7 +1,7 @@
 // The tools, under Node and against the real server. Dawn's null adapter draws nothing, so this is quick.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { create } from "webgpu";
 import { openEditor, rightButton } from "./support/editing.mjs";
 import { openWorld } from "./support/headless.mjs";
@@ -14,7 +14,6 @@ let server = await serve(world);
 const link = "camera=128,146,128,0,-90&time=0&samples=1&plants=0";
 const open = (options) => openEditor(server, { gpu, width: 64, height: 64, link, ...options });
 const [ann, bob] = [await open(), await open()];
-after(() => setImmediate(process.exit));
 
 const pictureHeightPerM = 2 * Math.tan((27.5 * Math.PI) / 180);
 const middle = [0.5, 0.5];

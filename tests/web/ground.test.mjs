@@ -1,7 +1,7 @@
 // The ground's geometry and streaming, on a world 51 km long.
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildFolder, openWorld } from "./support/headless.mjs";
 import { brightnessAt, difference, pixelAt } from "./support/pictures.mjs";
@@ -32,7 +32,6 @@ const options = { width, height, link: "time=0&samples=1&shadows=0&relief=0&pom=
 const hills = "camera=9000,2500,3000,90,-50";
 const viewer = await openWorld(world, { ...options, link: `${options.link}&${hills}` });
 const { client } = viewer;
-after(() => setImmediate(() => process.exit()));
 
 async function pictureOf(link, of = viewer) {
   await goTo(of, link);

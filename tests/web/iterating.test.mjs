@@ -4,19 +4,16 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { PNG } from "pngjs";
 import { create } from "webgpu";
-import WebSocket from "ws";
 import { slotBorder, slotSide, spyOnCover } from "./support/cover_spy.mjs";
 import { openEditor } from "./support/editing.mjs";
 import { headless } from "./support/headless.mjs";
 import { knoll, serve } from "./support/served_world.mjs";
 
-globalThis.WebSocket = WebSocket;
 const folder = fs.mkdtempSync(join(tmpdir(), "knoll-"));
 process.on("exit", () => fs.rmSync(folder, { recursive: true, force: true }));
-after(() => setImmediate(process.exit));
 const file = (name) => join(folder, name);
 
 /** As editors do. */

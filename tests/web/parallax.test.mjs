@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { launchBrowser, newPage } from "./support/browser.mjs";
 import { openWorld } from "./support/headless.mjs";
 import { rises, shareApart, travel } from "./support/lab.mjs";
@@ -21,8 +21,6 @@ layers:
   - {name: rock, where: {slope_deg: {above: 45}}}`,
 });
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
-
-after(() => setImmediate(process.exit));
 
 test("in the lab, the march finds what the displaced mesh shows", async () => {
   // A repeat of 64 texels in 1.25 m gives the mesh a vertex a texel. It fills this view.

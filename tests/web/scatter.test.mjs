@@ -12,7 +12,6 @@ const run = (program, ...words) =>
   execFileSync(`${buildFolder}/${program}`, words.map(String), { stdio: "pipe" });
 after(() => {
   rmSync(folder, { recursive: true });
-  setImmediate(process.exit);
 });
 
 function instancesOf(bytes) {

@@ -1,6 +1,6 @@
 // Pages, light and water, on a small world with a step in it.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { openWorld } from "./support/headless.mjs";
 import { brightnessAt, difference, pixelAt } from "./support/pictures.mjs";
 import { goTo } from "./support/viewing.mjs";
@@ -33,7 +33,6 @@ const eyeM = 1 + 16 / Math.tan((27.5 * Math.PI) / 180);
 const above = `camera=16,${eyeM},16,0,-90`;
 const link = `time=0&samples=1&clouds=0&relief=0&pom=0&hour=12&${above}`;
 const viewer = await openWorld(world, { width: side, height: side, link });
-after(() => setImmediate(() => process.exit()));
 
 const onField = (x, z) => [(x / 32) * side, (z / 32) * side];
 async function pictureOf(parameters) {

@@ -2,7 +2,7 @@
 // checks the commands.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { create } from "webgpu";
 import { openEditor } from "./support/editing.mjs";
 import { placePlants, previewGroup } from "./support/plants.mjs";
@@ -28,7 +28,6 @@ GPUQueue.prototype.writeBuffer = function (buffer, offset, data) {
 };
 
 const ann = await open();
-after(() => setImmediate(process.exit));
 
 const copyOf = ({ client }, name) => copies.get(client.gpu.resources.named(name).buffer).buffer;
 

@@ -17,7 +17,6 @@ const pipelinesOnceLoaded = client.stats().pipelines;
 const probe = vertexProbe(viewer);
 after(() => {
   rmSync(folder, { recursive: true });
-  setImmediate(process.exit);
 });
 
 function show(link) {

@@ -10,9 +10,9 @@
 // Each read starts a thread, so strips are large.
 enum { STRIP_BYTES = 4 << 20, PALETTE_SIZE = 256 };
 
-static const GDALDataType gdal_types[] = {
-    [SAMPLE_U8] = GDT_Byte,   [SAMPLE_U16] = GDT_UInt16,  [SAMPLE_I16] = GDT_Int16,
-    [SAMPLE_I32] = GDT_Int32, [SAMPLE_F32] = GDT_Float32, [SAMPLE_F64] = GDT_Float64};
+static const GDALDataType gdal_types[] = {[SAMPLE_U8] = GDT_Byte,     [SAMPLE_U16] = GDT_UInt16,
+                                          [SAMPLE_I16] = GDT_Int16,   [SAMPLE_I32] = GDT_Int32,
+                                          [SAMPLE_F32] = GDT_Float32, [SAMPLE_F64] = GDT_Float64};
 
 typedef struct gdal_state {
     gdal_api api;

@@ -6,8 +6,8 @@
 
 typedef uint8_t decoded_block[BLOCK_TEXELS][4];
 
-typedef int32_t channel_ints __attribute__((ext_vector_type(4)));
-typedef uint8_t channel_bytes __attribute__((ext_vector_type(4)));
+typedef VECTOR(int32_t, 4) channel_ints;
+typedef VECTOR(uint8_t, 4) channel_bytes;
 
 typedef struct bit_reader {
     uint64_t low, high;

@@ -29,7 +29,7 @@ struct compute_queue {
 
 // Sits before each allocated buffer, and links them for freeing.
 typedef struct allocation {
-    _Alignas(64) struct allocation *next;
+    alignas(64) struct allocation *next;
 } allocation;
 
 struct compute_device {

@@ -56,7 +56,7 @@ static inline __attribute__((always_inline)) void spread(search *search, offer f
     int32_t *found = search->found;
     int count = search->found_count;
     int stride = search->visit->map->stride;
-#pragma unroll
+#pragma GCC unroll 8
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         int32_t cell = from.cell + DIRECTION_Y[direction] * stride + DIRECTION_X[direction];
         int32_t known = distances[cell];

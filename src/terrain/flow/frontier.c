@@ -5,7 +5,7 @@
 #include <string.h>
 
 typedef struct deferred_cells {
-    _Alignas(64) cell_place *cells; // workers do not share a cache line
+    alignas(64) cell_place *cells; // workers do not share a cache line
     size_t count;
 } deferred_cells;
 

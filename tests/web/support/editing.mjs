@@ -1,6 +1,5 @@
 // The editor under Node, as a user would drive it.
 import { once } from "node:events";
-import WebSocket from "ws";
 import { gpu, headless, InputKind } from "./headless.mjs";
 
 export const mainButton = 0;

@@ -1,5 +1,4 @@
 // The built client under Node, on Dawn.
-import { webcrypto } from "node:crypto";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -18,8 +17,7 @@ if (!existsSync("/dev/dri") && !existsSync("/dev/nvidiactl") && existsSync(swift
 // Dawn polls through setImmediate, which would spin a core and keep the collector busy.
 globalThis.setImmediate = (poll, ...values) => setTimeout(poll, 1, ...values);
 Object.assign(globalThis, globals);
-globalThis.crypto ??= webcrypto; // Node 18 has no such global
-/** Dawn crashes if this is collected, and keeps Node running: end with process.exit. */
+/** Dawn crashes if this is collected, and keeps Node running: end with process.exit, or --test-force-exit. */
 export const gpu = create(["disable-dawn-features=timestamp_quantization"]);
 
 /** Opens a world folder. `options` are web/headless.ts's; the result also has its `server`. */

@@ -1,14 +1,14 @@
 // Steps that tests and benchmarks share, on a viewer from openWorld.
 import { once } from "node:events";
 
-export const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Applies a link and waits until it has settled. A camera's height of "+2" is 2 m above the ground. */
 export async function goTo({ client, view }, link) {
   view(link);
   const above = /camera=[^,]*,\+([^,]*)/.exec(link);
   // The ground's height is known better as finer tiles arrive.
-  for (let altitude = Number.NaN; above && !(Math.abs(altitude - above[1]) < 1e-3); ) {
+  for (let altitude = Number.NaN; above && !(Math.abs(altitude - above[1]) < 1e-3);) {
     const [x, , z, yaw, pitch] = client.camera;
     const y = client.exports.groundHeight(x, z) + Number(above[1]);
     client.camera = [x, y, z, yaw, pitch];
