@@ -12,7 +12,7 @@ const char *const part_names[] = {"heights", "materials", "masks",  "weights", "
                                   "plants",  "canopy",    "images", "colours", NULL};
 
 static const bake_part part_of_set[TILE_SET_COUNT] = {
-    [TILES_HEIGHTS] = PART_HEIGHTS, [TILES_WEIGHTS] = PART_WEIGHTS, [TILES_PRESENCE] = PART_WEIGHTS,
+    [TILES_HEIGHTS] = PART_HEIGHTS, [TILES_WEIGHTS] = PART_WEIGHTS, [TILES_EXACT] = PART_WEIGHTS,
     [TILES_MASKS] = PART_MASKS,     [TILES_OCCLUSION] = PART_MASKS, [TILES_PAGES] = PART_PAGES,
     [TILES_IMAGES] = PART_IMAGES,   [TILES_COLOURS] = PART_COLOURS,
 };

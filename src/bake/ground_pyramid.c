@@ -135,11 +135,10 @@ static bool write_next_level(const shard_work *work) {
     return true;
 }
 
-static void encode_weights(const shard_work *work, block_source source, tile_set set) {
+static void encode_weights(const shard_work *work, block_source source) {
     source.first = PLANE_FIRST_LAYER * REGION_TEXELS;
     weight_blocks_params params = {source, REGION_TEXELS, work->writer->layer_count};
-    (set == TILES_WEIGHTS ? weights_encode : presence_encode)(work->queue, &params, work->buffers->texels,
-                                                              work->buffers->blocks);
+    weights_encode(work->queue, &params, work->buffers->texels, work->buffers->blocks);
 }
 
 static void encode_masks(const shard_work *work, block_source source, int first_plane,
@@ -162,8 +161,8 @@ static bool write_set(const shard_work *work, tile_set set) {
     }
     block_source source = {work->region.width, work->region.height, REGION_SIDE, 0};
     knoll_texture_format format = tile_format(set);
-    if (set == TILES_WEIGHTS || set == TILES_PRESENCE) {
-        encode_weights(work, source, set);
+    if (set == TILES_WEIGHTS) {
+        encode_weights(work, source);
     } else {
         encode_masks(work, source, set == TILES_MASKS ? PLANE_SLOPE : PLANE_OCCLUSION, format);
     }
@@ -172,6 +171,16 @@ static bool write_set(const shard_work *work, tile_set set) {
     size_t size = tile_maps(&writer->world->manifest, set) * blocks_size(format, source.width, source.height);
     return compute_download(work->queue, blocks, size) &&
            shard_write_blocks(writer->job, writer->world, shard, (region_blocks){work->region, blocks.host});
+}
+
+static bool write_exact(const shard_work *work) {
+    const ground_writer *writer = work->writer;
+    shard_id shard = {TILES_EXACT, work->shard.level, work->shard.area};
+    compute_buffer texels = work->buffers->texels;
+    region_blocks planes = {work->region, (uint8_t *)texels.host + PLANE_FIRST_LAYER * REGION_TEXELS};
+    return shard_is_written(writer->world, shard) ||
+           (compute_download(work->queue, texels, (size_t)writer->end_plane * REGION_TEXELS) &&
+            shard_write_exact(writer->job, writer->world, shard, planes));
 }
 
 static bool write_shard(void *context, int index, int worker) {
@@ -187,8 +196,7 @@ static bool write_shard(void *context, int index, int worker) {
                        shard_region(manifest, shard)};
     return prepare_buffers(writer, work.buffers) &&
            (shard.level == 0 ? apply_rules(&work) : read_source(&work)) && write_next_level(&work) &&
-           (writer->layer_count == 0 ||
-            (write_set(&work, TILES_WEIGHTS) && write_set(&work, TILES_PRESENCE))) &&
+           (writer->layer_count == 0 || (write_set(&work, TILES_WEIGHTS) && write_exact(&work))) &&
            (!writer->with_masks || (write_set(&work, TILES_MASKS) && write_set(&work, TILES_OCCLUSION)));
 }
 

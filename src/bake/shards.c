@@ -3,12 +3,14 @@
 #include "base/memory.h"
 #include "kernels/blocks.h"
 #include "terrain/plane.h"
+#include "world/areas.h"
 
 #include <fcntl.h>
 #include <libdeflate.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <zstd.h>
 
 int level_shard_count(const manifest *manifest, tile_set set, int level) {
     grid_size size = level_size(manifest, set, level);
@@ -88,11 +90,23 @@ bool write_at_once(job *job, const char *name, const void *data, size_t size) {
 // Higher levels take twice the time to save little: blocks and errors have few long repeats.
 typedef struct deflaters {
     struct libdeflate_compressor *storing, *quick;
+    ZSTD_CCtx *zstd;
 } deflaters;
 
 static void deflaters_free(deflaters *deflaters) {
     libdeflate_free_compressor(deflaters->storing);
     libdeflate_free_compressor(deflaters->quick);
+    ZSTD_freeCCtx(deflaters->zstd);
+}
+
+// 0 for want of memory. Weights shrink by their runs; coding their bytes too would save an eighth, in twice
+// the time.
+static size_t zstd_entry(const deflaters *deflaters, bytes entry, bytes room) {
+    enum { RUNS_ONLY = -5 };
+    ZSTD_CCtx_setParameter(deflaters->zstd, ZSTD_c_compressionLevel, RUNS_ONLY);
+    ZSTD_CCtx_setParameter(deflaters->zstd, ZSTD_c_checksumFlag, true);
+    size_t size = ZSTD_compress2(deflaters->zstd, room.data, room.size, entry.data, entry.size);
+    return ZSTD_isError(size) ? 0 : size;
 }
 
 // Busy blocks hardly shrink, and take longer to deflate than to encode, so a sample decides whether they are
@@ -106,21 +120,27 @@ static size_t deflate_entry(const deflaters *deflaters, bytes entry, bytes room)
 }
 
 bool shard_write(job *job, const char *name, const shard_contents *contents) {
-    size_t room = libdeflate_zlib_compress_bound(NULL, contents->entry_size);
+    size_t room = MAX(libdeflate_zlib_compress_bound(NULL, contents->entry_size),
+                      ZSTD_compressBound(contents->entry_size));
     shard_header header = shard_header_empty();
     SCOPED uint8_t *entry_bytes = ALLOC(job, uint8_t, contents->entry_size);
     SCOPED uint8_t *file = ALLOC(job, uint8_t, sizeof header + room * __builtin_popcount(contents->entries));
     ON_EXIT(deflaters_free)
-    deflaters deflaters = {libdeflate_alloc_compressor(0), libdeflate_alloc_compressor(1)};
-    if (!entry_bytes || !file || !deflaters.storing || !deflaters.quick) {
+    deflaters deflaters = {libdeflate_alloc_compressor(0), libdeflate_alloc_compressor(1), ZSTD_createCCtx()};
+    if (!entry_bytes || !file || !deflaters.storing || !deflaters.quick || !deflaters.zstd) {
         return job_fail(job, KNOLL_ERROR_MEMORY, "%s: out of memory", name);
     }
     uint32_t end = 0;
     for (int entry = 0; entry < SHARD_MAX_ENTRIES; entry++) {
         if (contents->entries & (1u << entry)) {
             contents->fill(contents->context, entry, entry_bytes);
-            end += deflate_entry(&deflaters, (bytes){entry_bytes, contents->entry_size},
-                                 (bytes){file + sizeof header + end, room});
+            size_t size = (contents->is_zstd ? zstd_entry : deflate_entry)(
+                &deflaters, (bytes){entry_bytes, contents->entry_size},
+                (bytes){file + sizeof header + end, room});
+            if (size == 0) {
+                return job_fail(job, KNOLL_ERROR_MEMORY, "%s: out of memory", name);
+            }
+            end += size;
         }
         header.ends[entry] = end;
     }
@@ -174,5 +194,30 @@ bool shard_write_blocks(job *job, const baked_world *world, shard_id shard, regi
     tile_cutter cutter = {shard, tile_maps(manifest, shard.set), blocks};
     path name = shard_path(world, shard);
     shard_contents contents = {shard_entries(shard), tile_size(manifest, shard.set), cut_tile, &cutter};
+    return shard_write(job, name.text, &contents);
+}
+
+static void cut_planes(void *context, int entry, uint8_t *contents) {
+    const tile_cutter *cutter = context;
+    tile_id tile = shard_tile(cutter->shard, entry);
+    rect region = cutter->from.region;
+    rect area = area_overlap((rect){tile.x * TILE_SIDE, tile.y * TILE_SIDE, TILE_SIDE, TILE_SIDE},
+                             cutter->shard.area);
+    const uint8_t *corner = cutter->from.blocks + (area.y - region.y) * REGION_SIDE + area.x - region.x;
+    memset(contents, 0, cutter->map_count * tile_map_size(TILES_EXACT));
+    for (int layer = 0; layer < cutter->map_count; layer++) {
+        for (int y = 0; y < area.height; y++) {
+            memcpy(contents + (layer * TILE_SIDE + y) * TILE_SIDE,
+                   corner + layer * REGION_TEXELS + y * REGION_SIDE, area.width);
+        }
+    }
+}
+
+bool shard_write_exact(job *job, const baked_world *world, shard_id shard, region_blocks planes) {
+    const manifest *manifest = &world->manifest;
+    tile_cutter cutter = {shard, tile_maps(manifest, shard.set), planes};
+    path name = shard_path(world, shard);
+    shard_contents contents = {shard_entries(shard), tile_size(manifest, shard.set), cut_planes, &cutter,
+                               .is_zstd = true};
     return shard_write(job, name.text, &contents);
 }

@@ -31,6 +31,7 @@ typedef struct shard_contents {
     size_t entry_size;
     entry_filler *fill;
     void *context;
+    bool is_zstd; // for what no browser reads
 } shard_contents;
 
 bool shard_write(job *job, const char *name, const shard_contents *contents);
@@ -66,3 +67,6 @@ typedef struct region_blocks {
 
 // The region must include the shard's own.
 bool shard_write_blocks(job *job, const baked_world *world, shard_id shard, region_blocks blocks);
+
+// Likewise the exact weights, from a plane of REGION_TEXELS a layer, in rows REGION_SIDE apart.
+bool shard_write_exact(job *job, const baked_world *world, shard_id shard, region_blocks planes);

@@ -71,9 +71,7 @@ bool baked_ground_load(job *job, const baked_world *world, point_grid grid, rect
     *ground = (baked_ground){job};
     return (!(parts & (GROUND_HEIGHTS | GROUND_HOLES)) ||
             load_level(job, world, TILES_HEIGHTS, grid, area, &ground->heights)) &&
-           (!(parts & GROUND_WEIGHTS) ||
-            (load_level(job, world, TILES_WEIGHTS, grid, area, &ground->weights) &&
-             load_level(job, world, TILES_PRESENCE, grid, area, &ground->presence))) &&
+           (!(parts & GROUND_WEIGHTS) || load_level(job, world, TILES_EXACT, grid, area, &ground->weights)) &&
            (!(parts & GROUND_COLOURS) ||
             load_level(job, world, TILES_COLOURS, grid, area, &ground->colours)) &&
            (!(parts & GROUND_MASKS) ||
@@ -84,7 +82,6 @@ bool baked_ground_load(job *job, const baked_world *world, point_grid grid, rect
 void baked_ground_free(baked_ground *ground) {
     level_maps_free(&ground->heights.maps);
     level_maps_free(&ground->weights.maps);
-    level_maps_free(&ground->presence.maps);
     level_maps_free(&ground->masks.maps);
     level_maps_free(&ground->colours.maps);
     level_maps_free(&ground->occlusion.maps);
@@ -131,60 +128,127 @@ static bool fill_holes(const baked_ground *ground, const ground_patch *patch) {
     return columns && holes;
 }
 
-static bool fill_weights(const baked_ground *ground, const ground_patch *patch) {
-    const baked_level *level = &ground->weights;
-    int layer_count = patch->layer_count;
+// Bytes are mixed in integers, which keeps the order of any two planes.
+enum { SHARE_BITS = 8, WHOLE_SHARE = 1 << SHARE_BITS };
+
+typedef struct tap {
+    int index;      // in the window
+    uint16_t share; // of the next value
+} tap;
+
+// Takes a window of a level's byte planes to a patch, bilinearly.
+typedef struct byte_resampler {
+    rect window, area;
+    int stride;
+    tap *columns, *rows;
+    uint16_t *widened; // the window's rows, at the patch's columns
+} byte_resampler;
+
+static tap tap_at(place place, int first) {
+    return (tap){place.index - first, (uint16_t)(place.share * WHOLE_SHARE + 0.5f)};
+}
+
+static void resampler_free(byte_resampler *resampler) {
+    memory_free(resampler->columns);
+    memory_free(resampler->rows);
+    memory_free(resampler->widened);
+}
+
+static bool resampler_create(job *job, const baked_level *level, const ground_patch *patch,
+                             byte_resampler *resampler) {
     rect window = window_of(level, patch->grid, patch->area);
-    int plane = window.width * window.height;
-    SCOPED place *columns = list_columns(ground->job, level, patch, window);
-    SCOPED uint8_t *texels = memory_alloc(ground->job, layer_count, plane);
-    SCOPED float *line = ALLOC(ground->job, float, window.width *layer_count);
-    if (!columns || !texels || !line) {
+    rect area = patch->area;
+    *resampler = (byte_resampler){window,
+                                  area,
+                                  patch->stride,
+                                  ALLOC(job, tap, area.width),
+                                  ALLOC(job, tap, area.height),
+                                  ALLOC(job, uint16_t, area.width *window.height)};
+    if (!job_ok(job)) {
         return false;
     }
-    weights_read_present(&level->maps, &ground->presence.maps, window,
-                         (weight_planes){texels, layer_count, window.width, plane});
-    for (int y = 0; y < patch->area.height; y++) {
-        place row = row_of(level, patch->grid, patch->area.y + y);
-        for (int layer = 0; layer < layer_count; layer++) {
-            const uint8_t *upper = texels + layer * plane + (row.index - window.y) * window.width;
-            for (int x = 0; x < window.width; x++) {
-                line[x * layer_count + layer] = mix(upper[x], upper[x + window.width], row.share);
-            }
-        }
-        for (int x = 0; x < patch->area.width; x++) {
-            const float *west = line + columns[x].index * layer_count;
-            float weights[MAX_LAYERS];
-            for (int layer = 0; layer < layer_count; layer++) {
-                weights[layer] = mix(west[layer], west[layer + layer_count], columns[x].share);
-            }
-            weights_round(weights, patch_weights(patch), y * patch->stride + x);
-        }
+    for (int x = 0; x < area.width; x++) {
+        resampler->columns[x] = tap_at(column_of(level, patch->grid, area.x + x), window.x);
+    }
+    for (int y = 0; y < area.height; y++) {
+        resampler->rows[y] = tap_at(row_of(level, patch->grid, area.y + y), window.y);
     }
     return true;
 }
 
-static bool fill_channels(job *job, const baked_level *level, const ground_patch *patch, uint8_t *planes,
-                          int count) {
-    rect window = window_of(level, patch->grid, patch->area);
-    SCOPED place *columns = list_columns(job, level, patch, window);
-    SCOPED uint8_t (*texels)[PACKED_MASKS] = memory_alloc(job, window.width * window.height, PACKED_MASKS);
-    if (!columns || !texels) {
+// The window's values are `step` bytes apart.
+static void resample_bytes(const byte_resampler *resampler, const uint8_t *from, int step,
+                           uint8_t *restrict to) {
+    int width = resampler->area.width;
+    for (int y = 0; y < resampler->window.height; y++) {
+        const uint8_t *row = from + y * resampler->window.width * step;
+        uint16_t *restrict widened = resampler->widened + y * width;
+        for (int x = 0; x < width; x++) {
+            tap column = resampler->columns[x];
+            const uint8_t *west = row + column.index * step;
+            widened[x] = (uint16_t)(*west * WHOLE_SHARE + (west[step] - *west) * column.share);
+        }
+    }
+    for (int y = 0; y < resampler->area.height; y++, to += resampler->stride) {
+        tap row = resampler->rows[y];
+        uint16_t upper_share = WHOLE_SHARE - row.share;
+        const uint16_t *upper = resampler->widened + row.index * width;
+        for (int x = 0; x < width; x++) {
+            int sum = upper[x] * upper_share + upper[x + width] * row.share;
+            to[x] = (uint8_t)((sum + WHOLE_SHARE * WHOLE_SHARE / 2) >> 2 * SHARE_BITS);
+        }
+    }
+}
+
+// Returns whether the term holds anything.
+static bool add_bytes(uint8_t *restrict sum, const uint8_t *term, int count) {
+    uint8_t any = 0;
+    for (int i = 0; i < count; i++) {
+        sum[i] += term[i];
+        any |= term[i];
+    }
+    return any != 0;
+}
+
+// Resampling the running total keeps the sum at 255, and an absent layer at zero.
+static bool fill_weights(const baked_ground *ground, const ground_patch *patch) {
+    ON_EXIT(resampler_free) byte_resampler resampler = {0};
+    if (!resampler_create(ground->job, &ground->weights, patch, &resampler)) {
         return false;
     }
-    level_maps_read(&level->maps, 0, window, texels);
-    for (int y = 0; y < patch->area.height; y++) {
-        place row = row_of(level, patch->grid, patch->area.y + y);
-        for (int x = 0; x < patch->area.width; x++) {
-            int upper = (row.index - window.y) * window.width + columns[x].index;
-            int lower = upper + window.width;
-            for (int channel = 0; channel < count; channel++) {
-                float corners[] = {texels[upper][channel], texels[upper + 1][channel], texels[lower][channel],
-                                   texels[lower + 1][channel]};
-                planes[channel * patch->plane + y * patch->stride + x] =
-                    (uint8_t)(BILINEAR(corners, 2, columns[x].share, row.share) + 0.5f);
-            }
+    int texel_count = resampler.window.width * resampler.window.height;
+    SCOPED uint8_t *texels = ALLOC(ground->job, uint8_t, texel_count);
+    SCOPED uint8_t *totals = ALLOC(ground->job, uint8_t, texel_count);
+    SCOPED uint8_t *before = ALLOC(ground->job, uint8_t, patch->plane);
+    for (int layer = 0; job_ok(ground->job) && layer < patch->layer_count; layer++) {
+        level_maps_read(&ground->weights.maps, layer, resampler.window, texels);
+        if (!add_bytes(totals, texels, texel_count)) {
+            continue;
         }
+        uint8_t *restrict weights = patch->weights + layer * patch->plane;
+        resample_bytes(&resampler, totals, 1, weights);
+        for (int i = 0, count = patch->plane; i < count; i++) {
+            weights[i] -= before[i];
+            before[i] += weights[i];
+        }
+    }
+    return job_ok(ground->job);
+}
+
+static bool fill_channels(job *job, const baked_level *level, const ground_patch *patch, uint8_t *planes,
+                          int count) {
+    ON_EXIT(resampler_free) byte_resampler resampler = {0};
+    if (!resampler_create(job, level, patch, &resampler)) {
+        return false;
+    }
+    SCOPED uint8_t *texels =
+        memory_alloc(job, resampler.window.width * resampler.window.height, PACKED_MASKS);
+    if (!texels) {
+        return false;
+    }
+    level_maps_read(&level->maps, 0, resampler.window, texels);
+    for (int channel = 0; channel < count; channel++) {
+        resample_bytes(&resampler, texels + channel, PACKED_MASKS, planes + channel * patch->plane);
     }
     return true;
 }

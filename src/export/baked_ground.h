@@ -11,7 +11,7 @@ typedef struct baked_level {
 // The tiles under one area of one grid.
 typedef struct baked_ground {
     job *job;
-    baked_level heights, weights, presence, masks, occlusion, colours;
+    baked_level heights, weights, masks, occlusion, colours;
 } baked_ground;
 
 // Free it even after a failure.
@@ -19,5 +19,5 @@ bool baked_ground_load(job *job, const baked_world *world, point_grid grid, rect
                        baked_ground *ground);
 void baked_ground_free(baked_ground *ground);
 
-// For a patch within that area, on any thread.
+// For a new patch within that area, not a view, on any thread.
 bool baked_ground_fill(const baked_ground *ground, const ground_patch *patch);

@@ -30,9 +30,9 @@ static bool copy_bake(const export_work *work) {
     json_t *unused = NULL;
     json_object_foreach(files, name, unused) {
         // The viewer has no use for these.
-        bool is_presence = strstr(name, tile_set_names[TILES_PRESENCE]) == name;
+        bool is_exact = strstr(name, tile_set_names[TILES_EXACT]) == name;
         if (!job_advance(work->job, 1) ||
-            (!is_presence && !copy_file(work, world->folder.text, folder.text, name))) {
+            (!is_exact && !copy_file(work, world->folder.text, folder.text, name))) {
             return false;
         }
     }

@@ -1,15 +1,15 @@
 #include "formats/tiles.h"
 
 #include "formats/height_tile.h"
-#include "kernels/presence.h"
+#include "kernels/weight_blocks.h"
 
 #include <stdio.h>
 #include <string.h>
 
 static_assert((int)MAX_LAYERS <= (int)SHARD_MAX_ENTRIES, "a step of the materials is one shard");
 
-const char *const tile_set_names[] = {"heights",  "weights", "masks",   "occlusion", "pages",
-                                      "presence", "images",  "colours", NULL};
+const char *const tile_set_names[] = {"heights", "weights", "masks",   "occlusion", "pages",
+                                      "exact",   "images",  "colours", NULL};
 
 grid_size level_size(const manifest *manifest, tile_set set, int level) {
     grid_size size = set == TILES_PAGES ? manifest->page_texels : manifest->texels;
@@ -42,8 +42,8 @@ int tile_maps(const manifest *manifest, tile_set set) {
         return WEIGHT_MAPS(manifest->rules.layer_count);
     case TILES_PAGES:
         return MATERIAL_MAPS;
-    case TILES_PRESENCE:
-        return PRESENCE_MAPS(manifest->rules.layer_count);
+    case TILES_EXACT:
+        return manifest->rules.layer_count;
     case TILES_IMAGES:
         return manifest->mask_image_count;
     case TILES_COLOURS:
@@ -62,6 +62,9 @@ int tile_block_bytes(tile_set set) {
 }
 
 size_t tile_map_size(tile_set set) {
+    if (set == TILES_EXACT) {
+        return TILE_SIDE * TILE_SIDE;
+    }
     size_t blocks = (size_t)(tile_side(set) + 2 * TILE_BORDER) / BLOCK_SIDE;
     return blocks * blocks * (size_t)tile_block_bytes(set);
 }

@@ -12,7 +12,7 @@ typedef enum tile_set {
     TILES_MASKS,     // one map of BC7; see manifest_packing
     TILES_OCCLUSION, // one map of BC4: the share of the sky that is hidden
     TILES_PAGES,     // two maps of BC7, the colour and the surface, with a material's channels
-    TILES_PRESENCE,  // PRESENCE_MAPS maps, which only exports read; see kernels/presence.h
+    TILES_EXACT,     // the weights without loss, which only exports read
     TILES_IMAGES,    // a map of BC4 for each mask image
     TILES_COLOURS,   // one map of BC7: the colour map, in sRGB
     TILE_SET_COUNT,
@@ -49,7 +49,8 @@ grid_size level_size(const manifest *manifest, tile_set set, int level);
 grid_size level_tiles(const manifest *manifest, tile_set set, int level);
 
 // An inflated tile that is not of heights is its maps, one after another, each as blocks in reading
-// order over tile_side + 2 * TILE_BORDER texels each way.
+// order over tile_side + 2 * TILE_BORDER texels each way. An exact one has instead a byte plane a layer,
+// with no border.
 int tile_maps(const manifest *manifest, tile_set set);
 knoll_texture_format tile_format(tile_set set);
 int tile_block_bytes(tile_set set);
@@ -67,6 +68,7 @@ typedef struct shard_place {
 shard_place tile_place(tile_id tile);
 
 // Finds an entry, which is a zlib stream: what a browser's DecompressionStream calls "deflate".
+// Exact tiles are Zstandard frames, which take a fifth of the time to write.
 // False if the shard is damaged or lacks that entry. Safe on any bytes.
 bool shard_entry(bytes shard, int entry, bytes *stream);
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <libdeflate.h>
+#include <zstd.h>
 
 enum { POINTER_MAX_BYTES = 1 << 16, SHARD_MAX_BYTES = 1 << 30 };
 
@@ -47,29 +48,51 @@ static bool fail_damaged(job *job, const baked_world *world, const char *file) {
                     world->folder.text, file);
 }
 
-bool world_read_entry(job *job, const baked_world *world, const char *file, int entry, bytes contents) {
+// Whether the stream held exactly as much as `contents`.
+typedef bool stream_reader(job *job, bytes stream, bytes contents);
+
+static bool read_zlib(job *job, bytes stream, bytes contents) {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater) {
+        return job_fail(job, KNOLL_ERROR_MEMORY, "out of memory while reading a world");
+    }
+    bool inflated = libdeflate_zlib_decompress(inflater, stream.data, stream.size, contents.data,
+                                               contents.size, NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    return inflated;
+}
+
+static bool read_zstd(job *job, bytes stream, bytes contents) {
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    if (!context) {
+        return job_fail(job, KNOLL_ERROR_MEMORY, "out of memory while reading a world");
+    }
+    size_t size = ZSTD_decompressDCtx(context, contents.data, contents.size, stream.data, stream.size);
+    ZSTD_freeDCtx(context);
+    return size == contents.size;
+}
+
+static bool read_entry(job *job, const baked_world *world, const char *file, int entry, stream_reader *read,
+                       bytes contents) {
     path name = path_format("%s/%s", world->folder.text, file);
     bytes shard;
     if (!file_read(job, name.text, SHARD_MAX_BYTES, &shard)) {
         return false;
     }
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    if (!inflater) {
-        job_fail(job, KNOLL_ERROR_MEMORY, "%s: out of memory", name.text);
-    }
     bytes stream;
-    bool inflated = inflater && shard_entry(shard, entry, &stream) &&
-                    libdeflate_zlib_decompress(inflater, stream.data, stream.size, contents.data,
-                                               contents.size, NULL) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(inflater);
+    bool is_whole = shard_entry(shard, entry, &stream) && read(job, stream, contents);
     memory_free(shard.data);
-    return inflated || fail_damaged(job, world, file);
+    return is_whole || fail_damaged(job, world, file);
+}
+
+bool world_read_entry(job *job, const baked_world *world, const char *file, int entry, bytes contents) {
+    return read_entry(job, world, file, entry, read_zlib, contents);
 }
 
 bool world_read_tile(job *job, const baked_world *world, tile_id tile, uint8_t *contents) {
     shard_place place = tile_place(tile);
-    return world_read_entry(job, world, place.file, place.entry,
-                            (bytes){contents, tile_size(&world->manifest, tile.set)});
+    return read_entry(job, world, place.file, place.entry, tile.set == TILES_EXACT ? read_zstd : read_zlib,
+                      (bytes){contents, tile_size(&world->manifest, tile.set)});
 }
 
 bool world_read_heights(job *job, const baked_world *world, int level, int x, int y, height_tile *tile) {

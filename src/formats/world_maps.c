@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "formats/colour_map.h"
-#include "kernels/presence.h"
 
 #include <string.h>
 
@@ -44,28 +43,18 @@ static bool read_height_tile(void *context, int index, int) {
     return true;
 }
 
-// All the maps become one plane, with a bit for each layer.
-static bool read_presence_tile(void *context, int index, int) {
-    enum { STRIDE = TILE_SIDE + 2 * TILE_BORDER };
+static bool read_exact_tile(void *context, int index, int) {
     const level_reader *reader = context;
     const manifest *manifest = &reader->world->manifest;
     tile_id id = tile_at(reader, index);
-    SCOPED uint8_t *blocks = ALLOC(reader->job, uint8_t, tile_size(manifest, id.set));
-    SCOPED uint16_t (*bits)[STRIDE] = memory_alloc(reader->job, STRIDE, sizeof *bits);
-    if (!blocks || !bits || !world_read_tile(reader->job, reader->world, id, blocks)) {
+    SCOPED uint8_t *planes = ALLOC(reader->job, uint8_t, tile_size(manifest, id.set));
+    if (!planes || !world_read_tile(reader->job, reader->world, id, planes)) {
         return false;
     }
-    const uint8_t *next = blocks;
-    for (int map = 0; map < tile_maps(manifest, id.set); map++) {
-        for (int block = 0; block < STRIDE * STRIDE / BLOCK_TEXELS; block++) {
-            int x = block * BLOCK_SIDE % STRIDE;
-            int y = block * BLOCK_SIDE / STRIDE * BLOCK_SIDE;
-            for (int i = 0; i < BLOCK_TEXELS; i++) {
-                bits[y + i / BLOCK_SIDE][x + i % BLOCK_SIDE] |= *next++ << (map * LAYERS_A_PRESENCE_MAP);
-            }
-        }
+    for (int layer = 0; layer < tile_maps(manifest, id.set); layer++) {
+        plane_write(&reader->planes[layer], area_in_planes(reader, id),
+                    planes + layer * tile_map_size(id.set), TILE_SIDE);
     }
-    plane_write(reader->planes, area_in_planes(reader, id), &bits[TILE_BORDER][TILE_BORDER], STRIDE);
     return true;
 }
 
@@ -100,23 +89,18 @@ bool world_read_part(job *job, const baked_world *world, tile_set set, int level
     int east = CLAMP(DIVIDE_UP(area.x + area.width, side), west + 1, count.width);
     int south = CLAMP(DIVIDE_UP(area.y + area.height, side), north + 1, count.height);
 
-    bool is_presence = set == TILES_PRESENCE;
-    *maps = (level_maps){west * side, north * side,
-                         is_heights    ? MAP_HOLES + 1
-                         : is_presence ? 1
-                                       : tile_maps(manifest, set)};
+    bool is_exact = set == TILES_EXACT;
+    *maps = (level_maps){west * side, north * side, is_heights ? MAP_HOLES + 1 : tile_maps(manifest, set)};
     for (int map = 0; map < maps->count; map++) {
         plane_create(job, &maps->maps[map], (east == count.width ? size.width : east * side) - maps->x,
                      (south == count.height ? size.height : south * side) - maps->y,
-                     is_heights && map == MAP_HOLES ? 1
-                     : is_presence                  ? sizeof(uint16_t)
-                                                    : sizeof(uint32_t));
+                     is_exact || (is_heights && map == MAP_HOLES) ? 1 : sizeof(uint32_t));
     }
     level_reader reader = {job, world, set, level, {west, north, east - west, south - north}, maps->maps};
     return parallel_for(job, reader.tiles.width * reader.tiles.height,
-                        is_heights    ? read_height_tile
-                        : is_presence ? read_presence_tile
-                                      : read_block_tile,
+                        is_heights ? read_height_tile
+                        : is_exact ? read_exact_tile
+                                   : read_block_tile,
                         &reader);
 }
 
@@ -151,29 +135,14 @@ void weights_round(const float *weights, weight_planes to, size_t at) {
     }
 }
 
-// A layer that is absent gets nothing, and one that is present at least the smallest step.
-static void keep_present(float *weights, int layer_count, unsigned present) {
-    for (int layer = 0; layer < layer_count; layer++) {
-        weights[layer] = present >> layer & 1 ? MAX(weights[layer], 1.0f / 255) : 0.0f;
-    }
-}
-
 void weights_read(const level_maps *maps, rect area, weight_planes to) {
-    weights_read_present(maps, NULL, area, to);
-}
-
-void weights_read_present(const level_maps *maps, const level_maps *presence, rect area, weight_planes to) {
     enum { RUN = 256 };
-    uint16_t present[RUN];
     uint8_t texels[WEIGHT_MAPS(MAX_LAYERS)][RUN][LAYERS_A_MAP];
     for (int y = 0; y < area.height; y++) {
         for (int start = 0; start < area.width; start += RUN) {
             rect run = {area.x + start, area.y + y, MIN(RUN, area.width - start), 1};
             for (int map = 0; map < maps->count; map++) {
                 level_maps_read(maps, map, run, texels[map]);
-            }
-            if (presence) {
-                level_maps_read(presence, 0, run, present);
             }
             for (int x = 0; x < run.width; x++) {
                 float weights[MAX_LAYERS];
@@ -182,9 +151,6 @@ void weights_read_present(const level_maps *maps, const level_maps *presence, re
                     weights[i] = (float)channel / 255;
                 }
                 weights_decode(weights, to.layer_count);
-                if (presence) {
-                    keep_present(weights, to.layer_count, present[x]);
-                }
                 weights_round(weights, to, y * to.stride + start + x);
             }
         }

@@ -8,11 +8,11 @@
 
 // A level as a GPU would sample it: a plane of RGBA texels for each of tile_maps.
 // Heights, of level 0 only, are a plane of floats and a plane of bytes that mark the holes.
-// Presence is one plane of 16-bit words, with a bit for each layer.
+// The exact weights are a plane of bytes for each layer.
 typedef struct level_maps {
     int x, y; // where the planes start in the level
     int count;
-    plane maps[WEIGHT_MAPS(MAX_LAYERS)];
+    plane maps[MAX_LAYERS];
 } level_maps;
 
 enum { MAP_HEIGHTS, MAP_HOLES };
@@ -36,9 +36,6 @@ typedef struct weight_planes {
 
 // An area of a level of the weights, out of their stored form. Safe on any thread.
 void weights_read(const level_maps *maps, rect area, weight_planes to);
-
-// The same, but with the level's TILES_PRESENCE no layer shows where the rules put none of it.
-void weights_read_present(const level_maps *maps, const level_maps *presence, rect area, weight_planes to);
 
 // Scales one texel's weights, of any total, and rounds them to `to.bytes[at]` in each plane.
 void weights_round(const float *weights, weight_planes to, size_t at);

@@ -230,7 +230,7 @@ def test_a_folder_with_other_files_of_the_same_names_is_refused(knoll, tmp_path,
 
 
 def test_a_cut_shard_is_reported_and_baked_again(knoll, world, copy, tmp_path):
-    os.truncate(bake_of(copy) / "weights/0/1_0.bin", 100)
+    os.truncate(bake_of(copy) / "exact/0/1_0.bin", 100)
     assert (
         "1_0.bin: is damaged"
         in knoll("export", copy, "--to", "images", "-o", tmp_path / "out", status=1).stderr

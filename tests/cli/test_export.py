@@ -146,6 +146,19 @@ def test_terrain3d_neighbours_agree_better_than_each_taking_its_two_heaviest(kno
     assert (ours.words >> 27 <= ours.words >> 22 & 31).all()
 
 
+def test_weights_are_exactly_what_the_rules_gave(knoll, export, tmp_path):
+    """Unrelated noise in several layers is what block compression keeps worst."""
+    masks = np.random.default_rng(2).integers(0, 256, (2, 80, 124), np.uint8)
+    masks[1, masks[0] % 2 == 0] = 0
+    layers = [MEADOW_LAYER]
+    for role, mask in zip(("dirt", "rock"), masks):
+        Image.fromarray(mask).save(tmp_path / f"{role}.png")
+        layers.append(f"{{name: {role}, material: 'builtin:{role}', where: {{image: {role}.png}}}}")
+    (tile,) = READERS["images"](export(bake(knoll, tmp_path, layers), "images"))
+    assert np.array_equal(tile.weights["rock"], masks[1])
+    assert np.abs(tile.weights["dirt"] - masks[0] * (1 - masks[1] / 255)).max() <= 1
+
+
 def test_layers_have_one_size_and_each_engines_channels(export, world):
     def layer(target, name):
         return picture(export(world, target) / f"layers/{CLAY}_{name}.png")

@@ -97,7 +97,7 @@ TEST(a_first_view_of_sixteen_layers_is_small_even_if_nothing_deflates) {
     world.material_side = 4096;
     size_t size = MANIFEST_MAX_BYTES + MAX_LAYERS * material_step_of(&world, 0).layer_size;
     for (tile_set set = 0; set < TILE_SET_COUNT; set++) {
-        size += set == TILES_PRESENCE ? 0 : tile_size(&world, set); // no view reads that one
+        size += set == TILES_EXACT ? 0 : tile_size(&world, set); // no view reads that one
     }
     assert_in_range(size, 1, 1000000);
 }

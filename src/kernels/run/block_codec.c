@@ -1,7 +1,5 @@
 #include "kernels/run/block_codec.h"
 
-#include "kernels/presence.h"
-
 static size_t block_count(int width, int height) {
     return (size_t)DIVIDE_UP(width, BLOCK_SIDE) * (size_t)DIVIDE_UP(height, BLOCK_SIDE);
 }
@@ -37,9 +35,4 @@ void blocks_encode(compute_queue *queue, block_encoding encoding, block_source s
 void weights_encode(compute_queue *queue, const weight_blocks_params *params, compute_buffer planes,
                     compute_buffer blocks) {
     launch(queue, &kernel_weight_blocks, params, params->source, planes, blocks);
-}
-
-void presence_encode(compute_queue *queue, const weight_blocks_params *params, compute_buffer planes,
-                     compute_buffer blocks) {
-    launch(queue, &kernel_presence_blocks, params, params->source, planes, blocks);
 }

@@ -23,10 +23,6 @@ void blocks_encode(compute_queue *queue, block_encoding encoding, block_source s
 void weights_encode(compute_queue *queue, const weight_blocks_params *params, compute_buffer planes,
                     compute_buffer blocks);
 
-// Likewise for the PRESENCE_MAPS of kernels/presence.h.
-void presence_encode(compute_queue *queue, const weight_blocks_params *params, compute_buffer planes,
-                     compute_buffer blocks);
-
 // Writes width * height RGBA texels as a GPU would sample them: channels that BC4 and BC5 lack
 // are 0, and alpha 255. Safe on any bytes.
 void blocks_decode(knoll_texture_format format, const uint8_t *blocks, int width, int height, uint8_t *rgba);
