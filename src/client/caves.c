@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "client/heights.h"
+#include "client/pace.h"
 #include "client/part.h"
 #include "render/caves.h"
 
@@ -9,9 +10,8 @@
 
 enum {
     WIDEST_REACH = CUT_TABLE_SIDE / 2 - 1, // in stacks
-    // Stacks meshed in one update. What a brush has just changed must show at once.
-    MOST_CHANGED = 16,
-    MOST_OTHERS = 4,
+    // A narrow brush changes no more stacks than this, and they show at once however slow the machine.
+    FEWEST_CHANGED = 4,
 };
 
 typedef struct chore {
@@ -162,7 +162,7 @@ static int update(scene *scene, float elapsed_s UNUSED) {
     int reach = caves.reach;
     for (int i = 0, made = 0; i < count && caves.reach == reach; i++) {
         cave_stack *stack = caves.chores[i].stack;
-        if (made >= (stack->age == STACK_CHANGED ? MOST_CHANGED : MOST_OTHERS) && !scene->is_software) {
+        if (made >= (stack->age == STACK_CHANGED ? FEWEST_CHANGED : 1) && !pace_has_time(false)) {
             return activity | ACTIVITY_WORKING;
         }
         int result = renew(stack);

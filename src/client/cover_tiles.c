@@ -118,17 +118,19 @@ static bool repaint(const pyramid_shape *shape, tile_key tile, rect part, cover_
     return overlay.weights(&grid, &weights);
 }
 
-// Adds the shares to a character map that holds only the occlusion.
+// Adds the shares to a character map that holds only the occlusion. Whole texels at a time vectorise.
 static void sum_character(const manifest *world, int texel_count, cover_texels *cover) {
-    uint8_t (*character)[4] = cover->maps[COVER_CHARACTER].at[0];
+    uint32_t *character = (uint32_t *)&cover->maps[COVER_CHARACTER];
     for (int texel = 0; texel < texel_count; texel++) {
-        memset(&character[texel][1], 0, 3);
+        character[texel] &= UINT8_MAX;
     }
     for (int layer = 0; layer < world->rules.layer_count; layer++) {
-        int channel = character_channels[world->layers[layer].role];
-        const uint8_t *weights = cover_weight(cover, layer, 0);
-        for (int texel = 0; channel > 0 && texel < texel_count; texel++) {
-            character[texel][channel] = MIN(character[texel][channel] + weights[LAYERS_A_MAP * texel], 255);
+        int to = 8 * character_channels[world->layers[layer].role];
+        int from = 8 * (layer % LAYERS_A_MAP);
+        const uint32_t *weights = (const uint32_t *)&cover->maps[COVER_WEIGHTS + layer / LAYERS_A_MAP];
+        for (int texel = 0; to > 0 && texel < texel_count; texel++) {
+            character[texel] += MIN(weights[texel] >> from & UINT8_MAX, ~character[texel] >> to & UINT8_MAX)
+                                << to;
         }
     }
 }

@@ -29,7 +29,7 @@ static struct {
 } stream;
 
 typedef struct progress {
-    bool shows_edit; // so no stale tile may wait
+    bool shows_edit; // so no stale tile in the picture may wait
     bool has_filled;
     int composed;
     int activity;
@@ -154,6 +154,13 @@ static bool fill_page(const scene *scene, tile_key page) {
     return materials_have_any() && page_fill(scene, page);
 }
 
+// A dab outdates every level above it. Those that nobody is looking at can wait until the brush rests.
+static bool shows_in_picture(int pyramid, tile_key tile) {
+    const tile_cache *cache = atlas_cache(pyramid);
+    int slot = tile_cache_slot(cache, tile);
+    return pyramid == PYRAMID_GROUND || slot < 0 || cache->slots[slot].seen_round == cache->round;
+}
+
 // `fill` is false if its data is on its way. However slow the machine, one tile a frame is filled.
 static void fill_lacking(const scene *scene, int pyramid, bool (*fill)(const struct scene *, tile_key),
                          progress *progress) {
@@ -167,8 +174,10 @@ static void fill_lacking(const scene *scene, int pyramid, bool (*fill)(const str
         bool has_room =
             is_composed ? stream.is_restyling || progress->composed < COMPOSED_A_FRAME
                         : !progress->has_filled || pace_has_time(progress->shows_edit || stream.is_restyling);
-        bool is_urgent = progress->shows_edit && (is_composed || tile_cache_slot(cache, tile) >= 0);
-        if (!has_room && !is_urgent && !scene->is_software) {
+        bool is_now = progress->shows_edit && (is_composed || tile_cache_slot(cache, tile) >= 0)
+                          ? shows_in_picture(pyramid, tile)
+                          : has_room;
+        if (!is_now && !scene->is_software) {
             progress->activity |= ACTIVITY_WORKING;
         } else if (fill(scene, tile)) {
             progress->has_filled = true;
@@ -210,7 +219,8 @@ static int update(scene *scene, float elapsed_s UNUSED) {
     tile_cache_choose(atlas_cache(PYRAMID_GROUND));
     tile_cache_choose(atlas_cache(PYRAMID_COVER));
 
-    pace_begin_frame(scene);
+    pages_see_lacking();
+
     progress progress = {.shows_edit = stream.is_edited,
                          .activity = load_materials(scene) | (stream.is_edited ? ACTIVITY_MOVED : 0)};
     stream.is_edited = false;

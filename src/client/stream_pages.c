@@ -72,6 +72,27 @@ static void want_over(int pyramid, int level, map_area area, float rank) {
     }
 }
 
+static void see_cover(tile_key page, int level) {
+    rect tiles = tiles_over(shape_of(PYRAMID_COVER), level, page_reach(page));
+    for (rect tile = {0}; area_next_piece(tiles, 1, &tile);) {
+        tile_cache_see(atlas_cache(PYRAMID_COVER), (tile_key){level, tile.x, tile.y});
+    }
+}
+
+// Shading dithers between a page and its parent.
+void pages_see_lacking(void) {
+    tile_cache *pages = atlas_cache(PYRAMID_PAGES);
+    for (int i = 0; i < seen_count; i++) {
+        if (tile_cache_lacks(pages, seen[i])) {
+            tile_cache_see(pages, seen[i]);
+            tile_cache_see(pages, tile_parent(seen[i]));
+            for (int coarser_by = 0; coarser_by <= CHARACTER_COARSENESS; coarser_by++) {
+                see_cover(tile_parent(seen[i]), cover_level_of(seen[i], coarser_by));
+            }
+        }
+    }
+}
+
 static bool lacks_over(int pyramid, int level, map_area area) {
     rect tiles = tiles_over(shape_of(pyramid), level, area);
     for (int i = 0; i < tiles.width * tiles.height; i++) {

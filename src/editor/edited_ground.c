@@ -2,6 +2,7 @@
 
 #include "client/bake_reader.h"
 #include "client/overlay.h"
+#include "editor/hand.h"
 #include "editor/props.h"
 #include "editor/room.h"
 #include "retexture/retexture.h"
@@ -210,7 +211,8 @@ int edited_ground_update(scene *scene, float elapsed_s) {
     scene->highest_m = ground.highest_m;
     ground.quiet_s += elapsed_s;
     ground.undrained_s += elapsed_s;
-    if (MAX(ground.quiet_s, ground.undrained_s) < DRAIN_PAUSE_S) {
+    // A piece takes most of a frame, which a stroke cannot spare.
+    if (hand_now()->is_down || MAX(ground.quiet_s, ground.undrained_s) < DRAIN_PAUSE_S) {
         return retexturer_owes_drainage(ground.retexturer) ? ACTIVITY_WORKING : 0;
     }
     ground.undrained_s = 0;

@@ -117,6 +117,13 @@ bool tile_cache_lacks(const tile_cache *cache, tile_key tile) {
     return slot < 0 || cache->slots[slot].round != cache->round || cache->slots[slot].is_stale;
 }
 
+void tile_cache_see(tile_cache *cache, tile_key tile) {
+    int slot = is_in_pyramid(&cache->shape, tile) ? tile_cache_slot(cache, tile) : -1;
+    if (slot >= 0) {
+        cache->slots[slot].seen_round = cache->round;
+    }
+}
+
 // The texel at a distance into a tile, moved on by some and held to the slot.
 static int slot_texel(double metres, double texel_m, int further) {
     return (int)CLAMP(floor(metres / texel_m) + SLOT_BORDER + further, 0, SLOT_SIDE - 1);

@@ -28,8 +28,9 @@ typedef struct tile_want {
 
 typedef struct tile_slot {
     tile_key tile;
-    uint32_t round; // when it was last wanted; 0 if it is empty
-    bool is_stale;  // still shown, but due to be filled again
+    uint32_t round;      // when it was last wanted; 0 if it is empty
+    uint32_t seen_round; // when it was last known to be in the picture
+    bool is_stale;       // still shown, but due to be filled again
     map_area stale_area;
 } tile_slot;
 
@@ -64,6 +65,9 @@ void tile_cache_choose(tile_cache *cache);
 
 // Whether a tile was chosen, but is missing or stale.
 bool tile_cache_lacks(const tile_cache *cache, tile_key tile);
+
+// Says that a tile is in this round's picture, and not only wanted as another's ancestor.
+void tile_cache_see(tile_cache *cache, tile_key tile);
 
 // The texels that a tile lacks, counted from the corner of its border: all, unless it is only stale.
 rect tile_cache_lacking_texels(const tile_cache *cache, tile_key tile);

@@ -78,14 +78,36 @@ paint_node node_paint(node_reader *reader, int x, int z) {
     return coarse ? coarse->paint[coarse_index(at)] : (paint_node){0};
 }
 
+// Some points of a grid that lie in one column.
+static bool read_piece(node_reader *reader, node_grid piece, int32_t *deltas_mm, int stride) {
+    rect points = piece.points;
+    int step = 1 << piece.level;
+    rect nodes = {points.x * step, points.y * step, (points.width - 1) * step + 1,
+                  (points.height - 1) * step + 1};
+    bool is_inside = area_holds(reader->land->grid.nodes, nodes);
+    seek(reader, nodes.x, nodes.y);
+    const int32_t *heights = item_of(reader, ITEM_HEIGHTS);
+    bool is_plain = is_inside && (heights || !item_of(reader, ITEM_COARSE));
+    int32_t any = 0;
+    for (int y = 0; y < points.height; y++, deltas_mm += stride) {
+        const int32_t *row =
+            is_plain && heights ? heights + piece_start(nodes) + y * step * CHUNK_SIDE : NULL;
+        for (int x = 0; x < points.width; x++) {
+            any |= deltas_mm[x] = row        ? row[x * step]
+                                  : is_plain ? 0
+                                             : node_delta_mm(reader, nodes.x + x * step, nodes.y + y * step);
+        }
+    }
+    return any;
+}
+
 bool source_deltas(const ground_source *source, node_grid grid, int32_t *deltas_mm) {
     node_reader reader = {source->land};
-    int step = 1 << grid.level;
-    int32_t any = 0;
-    for (int y = grid.points.y; y < grid.points.y + grid.points.height; y++) {
-        for (int x = grid.points.x; x < grid.points.x + grid.points.width; x++) {
-            any |= *deltas_mm++ = node_delta_mm(&reader, x * step, y * step);
-        }
+    rect all = grid.points;
+    bool any = false;
+    for (rect piece = {0}; area_next_piece(all, MAX(CHUNK_SIDE >> grid.level, 1), &piece);) {
+        int32_t *first = deltas_mm + (piece.y - all.y) * all.width + piece.x - all.x;
+        any |= read_piece(&reader, (node_grid){grid.level, piece}, first, all.width);
     }
     return any;
 }

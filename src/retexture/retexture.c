@@ -226,10 +226,12 @@ static int patch_of(const grid_axis *axis, int index) {
     return (int)cells_at(axis, index) / PATCH_CELLS;
 }
 
-// The first point after `index` that lies in another patch.
+enum { LONGEST_RUN = 128 };
+
+// The first point after `index` that lies in another patch, or is too far on.
 static int run_end(const grid_axis *axis, int index) {
     int end = index + 1;
-    while (end < axis->count && patch_of(axis, end) == patch_of(axis, index)) {
+    while (end < MIN(axis->count, index + LONGEST_RUN) && patch_of(axis, end) == patch_of(axis, index)) {
         end++;
     }
     return end;
@@ -260,11 +262,17 @@ bool retexture(retexturer *retexturer, const sample_grid *grid, const weight_lay
             const kept_patch *patch =
                 patch_at(retexturer, level, patch_of(&across, left), patch_of(&down, top));
             is_whole &= patch != NULL;
-            for (int row = top; patch && patch->is_edited && row < bottom; row++) {
+            if (!patch || !patch->is_edited) {
+                continue;
+            }
+            int xs[LONGEST_RUN];
+            for (int column = left; column < right; column++) {
+                xs[column - left] = parts_into(&across, column, patch->grid.points.x);
+            }
+            for (int row = top; row < bottom; row++) {
                 int y = parts_into(&down, row, patch->grid.points.y);
                 for (int column = left; column < right; column++) {
-                    lay_over(patch, parts_into(&across, column, patch->grid.points.x), y,
-                             manifest->rules.layer_count, weights,
+                    lay_over(patch, xs[column - left], y, manifest->rules.layer_count, weights,
                              column * weights->column_step + row * weights->row_step);
                 }
             }

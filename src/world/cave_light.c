@@ -6,7 +6,6 @@ enum {
     RANGE = UINT8_MAX,
     WIDE_TOLL = RANGE / (CAVE_SIDE - 1),
     NARROW_TOLL = 26,
-    SHUT = UINT8_MAX, // rock, and open air, which has all the light already
     STRAIGHT = 16,
 };
 
@@ -21,15 +20,25 @@ static bool is_open(const cave_site *site, int x, int y, int z) {
     return site->bottom + y >= site->under_sky[z][x];
 }
 
-static int toll_at(const cave_site *site, int x, int y, int z) {
+// Rock is shut, and so is open air, which has all the light already.
+static void find_toll(cave_light *light, const cave_site *site, int index) {
+    int x = index % SITE_SIDE;
+    int z = index / SITE_SIDE % SITE_SIDE;
+    int y = index / (SITE_SIDE * SITE_SIDE);
     float room = is_open(site, x, y, z) ? -1 : cave_site_distance(site, x, y, z);
-    return room < 0 ? SHUT : (int)(NARROW_TOLL - (NARROW_TOLL - WIDE_TOLL) * MIN(room / 2, 1));
+    if (room < 0) {
+        light->left[index] = RANGE;
+    } else {
+        light->tolls[index] = (uint8_t)(NARROW_TOLL - (NARROW_TOLL - WIDE_TOLL) * MIN(room / 2, 1));
+    }
 }
 
-static void offer(cave_light *light, const cave_site *site, int x, int y, int z, int left, int length) {
-    int index = index_of(x, y, z);
+static void offer(cave_light *light, const cave_site *site, int index, int left, int length) {
+    if (light->left[index] >= left - WIDE_TOLL * length / STRAIGHT) {
+        return;
+    }
     if (!light->tolls[index]) {
-        light->tolls[index] = (uint8_t)toll_at(site, x, y, z);
+        find_toll(light, site, index);
     }
     left -= light->tolls[index] * length / STRAIGHT;
     if (left <= light->left[index]) {
@@ -44,37 +53,50 @@ static void offer(cave_light *light, const cave_site *site, int x, int y, int z,
 
 // Light enters a line of nodes from the side, wherever a neighbouring line is open.
 static void let_in(cave_light *light, const cave_site *site, int x, int z) {
-    int beside = MIN(MIN(site->under_sky[z][MAX(x - 1, 0)], site->under_sky[z][MIN(x + 1, SITE_SIDE - 1)]),
-                     MIN(site->under_sky[MAX(z - 1, 0)][x], site->under_sky[MIN(z + 1, SITE_SIDE - 1)][x]));
+    int beside = MIN(MIN(site->under_sky[z][x - 1], site->under_sky[z][x + 1]),
+                     MIN(site->under_sky[z - 1][x], site->under_sky[z + 1][x]));
     int end = MIN(site->under_sky[z][x] - 1 - site->bottom, SITE_SIDE);
     for (int y = MAX(beside - site->bottom, 0); y < end; y++) {
-        offer(light, site, x, y, z, RANGE, STRAIGHT);
+        offer(light, site, index_of(x, y, z), RANGE, STRAIGHT);
     }
 }
 
 static void pass_on(cave_light *light, const cave_site *site, int index) {
-    int x = index % SITE_SIDE;
-    int z = index / SITE_SIDE % SITE_SIDE;
-    int y = index / (SITE_SIDE * SITE_SIDE);
     int left = light->left[index];
-    for (int to_y = MAX(y - 1, 0); to_y <= MIN(y + 1, SITE_SIDE - 1); to_y++) {
-        for (int to_z = MAX(z - 1, 0); to_z <= MIN(z + 1, SITE_SIDE - 1); to_z++) {
-            for (int to_x = MAX(x - 1, 0); to_x <= MIN(x + 1, SITE_SIDE - 1); to_x++) {
-                if (light->left[index_of(to_x, to_y, to_z)] < left - WIDE_TOLL) {
-                    offer(light, site, to_x, to_y, to_z, left,
-                          step_lengths[(to_x != x) + (to_y != y) + (to_z != z)]);
-                }
-            }
-        }
+#pragma GCC unroll 27
+    for (int way = 0; way < 27; way++) {
+        int x = way % 3 - 1;
+        int y = way / 9 - 1;
+        int z = way / 3 % 3 - 1;
+        offer(light, site, index + index_of(x, y, z), left, step_lengths[x * x + y * y + z * z]);
     }
 }
 
-void cave_light_spread(cave_light *light, const cave_site *site) {
-    memset(light->left, 0, sizeof light->left);
-    memset(light->tolls, 0, sizeof light->tolls);
-    light->first = 0;
-    for (int z = 0; z < SITE_SIDE; z++) {
+// What light loses, at the least, on its way to the middle chunk along one axis.
+static uint8_t loss_from(int at) {
+    return (uint8_t)MIN(WIDE_TOLL * MAX(MAX(CAVE_SIDE - at, at - 2 * CAVE_SIDE), 0), RANGE);
+}
+
+// A node takes only light that could still reach the middle chunk. So the site's faces take none.
+static void darken(cave_light *light) {
+    uint8_t across[SITE_SIDE];
+    for (int x = 0; x < SITE_SIDE; x++) {
+        across[x] = loss_from(x);
+    }
+    for (int row = 0; row < SITE_SIDE * SITE_SIDE; row++) {
+        uint8_t least = MAX(across[row % SITE_SIDE], across[row / SITE_SIDE]);
         for (int x = 0; x < SITE_SIDE; x++) {
+            light->left[row * SITE_SIDE + x] = MAX(across[x], least);
+        }
+    }
+    memset(light->tolls, 0, sizeof light->tolls);
+}
+
+void cave_light_spread(cave_light *light, const cave_site *site) {
+    darken(light);
+    light->first = 0;
+    for (int z = 1; z < SITE_SIDE - 1; z++) {
+        for (int x = 1; x < SITE_SIDE - 1; x++) {
             let_in(light, site, x, z);
         }
     }
