@@ -26,6 +26,8 @@ foreach(source ${unit_tests})
   knoll_test(unit/${name} $<TARGET_FILE:${name}>)
 endforeach()
 
+target_link_options(allocation_test PRIVATE LINKER:--wrap=posix_memalign)
+
 # A fuzzer starts from the files in tests/fuzz/NAME/. As a test it makes a few seeded runs.
 execute_process(COMMAND ${KNOLL_CLANG} -print-file-name=libclang_rt.fuzzer-${CMAKE_SYSTEM_PROCESSOR}.a
                 OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE)
