@@ -40,6 +40,7 @@ file(GLOB shared_sources CONFIGURE_DEPENDS
   src/base/memory.c
   src/base/parallel.c
   src/base/printer.c
+  src/base/ranks.c
   src/base/text.c
   src/formats/colour_map.c
   src/formats/height_tile.c

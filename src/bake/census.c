@@ -1,7 +1,7 @@
 #include "bake/census.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,7 +47,8 @@ static bool read_runs(compute_device *device, void *context) {
         desc.wanted |= MASK_BIT(counted[i]);
     }
     counting->tiles = mask_tiles_create(counting->job, device, &desc);
-    return counting->tiles && parallel_for(counting->job, CENSUS_SIDE * CENSUS_SIDE, read_run, counting);
+    return counting->tiles && ranks_for(counting->job, CENSUS_SIDE * CENSUS_SIDE, read_run, counting) &&
+           ranks_combine(counting->job, REDUCE_OR, counting->census->sorted, sizeof counting->census->sorted);
 }
 
 // With no land at all, the sea bed stands in for it.

@@ -2,6 +2,7 @@
 
 #include "bake/bake_files.h"
 #include "base/memory.h"
+#include "base/ranks.h"
 #include "store/rebase.h"
 
 #include <errno.h>
@@ -67,9 +68,14 @@ draft *draft_open(job *job, const char *folder) {
     draft->job = job;
     draft->lock = -1;
     draft->folder = path_format("%s", folder);
-    draft->created_folder = !path_exists(folder);
     draft->world.folder = path_format("%s/" DRAFT_FOLDER "/bake", folder);
-    if (!check_nothing_is_replaced(draft) || !take_lock(draft)) {
+    ON_LEADER(job) {
+        draft->created_folder = !path_exists(folder);
+        if (check_nothing_is_replaced(draft)) {
+            take_lock(draft);
+        }
+    }
+    if (!ranks_meet(job)) {
         draft_close(&draft);
         return NULL;
     }
@@ -121,10 +127,7 @@ static bool check_space(const draft *draft, uint64_t inflated_bytes) {
     return true;
 }
 
-bool draft_begin(draft *draft, bool fresh) {
-    // Inside the draft, so that not even a killed bake leaves anything elsewhere.
-    draft->beside =
-        (staging){draft->job, draft->folder, path_format("%s/" DRAFT_FOLDER "/beside", draft->folder.text)};
+static bool begin_parts(draft *draft, bool fresh) {
     folder_remove(draft->beside.hidden.text);
     if (!folder_create(draft->job, draft->world.folder.text)) {
         return false;
@@ -147,6 +150,32 @@ bool draft_begin(draft *draft, bool fresh) {
     }
     draft->worth_resuming = to_write_bytes >= RESUME_FROM_BYTES;
     return check_space(draft, unstarted_bytes);
+}
+
+// Keys are hashes of the inputs, so a rank that finds the leader's has read the same ones too.
+static bool check_sees_leader(const draft *draft) {
+    for (bake_part part = 0; part < PART_COUNT; part++) {
+        if (!path_exists(key_file(draft, part).text)) {
+            return job_fail(
+                draft->job, KNOLL_ERROR_OUTPUT,
+                "%s: is not the bake that rank 0 began; put the world and its inputs on a file system "
+                "that all hosts share",
+                draft->folder.text);
+        }
+    }
+    return true;
+}
+
+bool draft_begin(draft *draft, bool fresh) {
+    job *job = draft->job;
+    // Inside the draft, so that not even a killed bake leaves anything elsewhere.
+    draft->beside =
+        (staging){job, draft->folder, path_format("%s/" DRAFT_FOLDER "/beside", draft->folder.text)};
+    ON_LEADER(job) {
+        begin_parts(draft, fresh);
+    }
+    return ranks_follow_leader(job, draft->kept, sizeof draft->kept) && check_sees_leader(draft) &&
+           ranks_meet(job);
 }
 
 static bool seal(draft *draft) {
@@ -205,6 +234,7 @@ void draft_close(draft **address) {
     if (!draft) {
         return;
     }
+    ranks_meet(draft->job); // so that none is still writing
     if (draft->lock >= 0) {
         staging_close(&draft->beside);
         reword_error(draft);

@@ -1,4 +1,5 @@
-// A bake in the making, in a hidden folder beside the finished ones. Only one process may hold it.
+// A bake in the making, in a hidden folder beside the finished ones. Only one job may hold it.
+// Among ranks the leader keeps it, and the others only write shards and pictures into it.
 #pragma once
 
 #include "base/staging.h"

@@ -6,7 +6,7 @@
 #include "bake/weight_tiles.h"
 #include "base/machine.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "kernels/ground_texels.h"
 #include "kernels/run/block_codec.h"
 
@@ -219,7 +219,7 @@ static bool write_level(ground_writer *writer, int level) {
             plane_create(writer->job, &writer->next.planes[i], size.width, size.height, 1);
         }
     }
-    return parallel_for(writer->job, level_shard_count(manifest, TILES_WEIGHTS, level), write_shard, writer);
+    return ranks_for(writer->job, level_shard_count(manifest, TILES_WEIGHTS, level), write_shard, writer);
 }
 
 static bool write_levels(ground_writer *writer) {

@@ -2,7 +2,7 @@
 
 #include "bake/shards.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 
 #include <math.h>
 
@@ -60,9 +60,12 @@ bool height_patches_find(job *job, const site *site, manifest *manifest, height_
     const plane *ground = &site->ground.metres;
     patches->across = DIVIDE_UP(ground->width - 1, HEIGHT_PATCH_SIDE);
     patches->down = DIVIDE_UP(ground->height - 1, HEIGHT_PATCH_SIDE);
-    patches->ranges = ALLOC(job, height_range, (size_t)patches->across * patches->down);
-    if (!patches->ranges || !parallel_for(job, tile_count(patches->across, patches->down, HEIGHT_PATCHES),
-                                          find_tile_of_patches, &(patch_search){ground, patches})) {
+    size_t count = (size_t)patches->across * patches->down;
+    patches->ranges = ALLOC(job, height_range, count);
+    if (!patches->ranges ||
+        !ranks_for(job, tile_count(patches->across, patches->down, HEIGHT_PATCHES), find_tile_of_patches,
+                   &(patch_search){ground, patches}) ||
+        !ranks_combine(job, REDUCE_OR, patches->ranges, count * sizeof(height_range))) {
         return false;
     }
     height_range all = range_of(patches, 0, 0, MAX(patches->across, patches->down));
@@ -184,7 +187,7 @@ static void write_level(pyramid_writer *writer) {
             plane_create(writer->job, &writer->next.holes, cells.width + 1, cells.height + 1, 1);
         }
     }
-    parallel_for(writer->job, level_shard_count(manifest, TILES_HEIGHTS, writer->level), write_shard, writer);
+    ranks_for(writer->job, level_shard_count(manifest, TILES_HEIGHTS, writer->level), write_shard, writer);
     // The finest heights are the site's.
     if (writer->level > 0) {
         plane_free(&writer->source.heights_m);
@@ -199,7 +202,7 @@ bool height_pyramid_write(job *job, const site *site, const height_patches *patc
     grid_size size = world->manifest.samples;
     pyramid_writer writer = {job, site, patches, world, .source.heights_m = site->ground.metres};
     if (site->has_holes && plane_create(job, &writer.source.holes, size.width, size.height, 1)) {
-        parallel_for(job, tile_count(size.width, size.height, HOLES_SIDE), mark_holes, &writer);
+        ranks_for(job, tile_count(size.width, size.height, HOLES_SIDE), mark_holes, &writer);
     }
     job_stage(job, "heights", shard_count(&world->manifest, TILES_HEIGHTS));
     // After a failure the levels do no work, and only free their planes.

@@ -3,7 +3,7 @@
 #include "bake/level_grid.h"
 #include "bake/shards.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "kernels/run/block_codec.h"
 #include "kernels/srgb.h"
 
@@ -71,9 +71,8 @@ static bool write_shard(void *context, int index, int) {
 
 static bool write_set(job *job, const plan *plan, const draft *draft, tile_set set) {
     int count = shard_count(&draft->world.manifest, set);
-    return count == 0 ||
-           (job_stage(job, "images", count) &&
-            parallel_for(job, count, write_shard, &(image_writer){job, plan, &draft->world, set}));
+    return count == 0 || (job_stage(job, "images", count) &&
+                          ranks_for(job, count, write_shard, &(image_writer){job, plan, &draft->world, set}));
 }
 
 bool image_pyramids_write(job *job, const plan *plan, const draft *draft) {

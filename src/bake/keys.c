@@ -2,7 +2,7 @@
 
 #include "bake/plant_files.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "formats/tiles.h"
 
 // Stored edits name their base by its hash, so this, and how it is used, must never change.
@@ -30,7 +30,8 @@ static bool hash_tile(void *context, int index, int) {
 static bool add_plane(job *job, digest *key, const plane *values) {
     int count = tile_count(values->width, values->height, HASHED_SIDE);
     SCOPED digest *tiles = ALLOC(job, digest, count);
-    if (!tiles || !parallel_for(job, count, hash_tile, &(plane_hasher){job, values, tiles})) {
+    if (!tiles || !ranks_for(job, count, hash_tile, &(plane_hasher){job, values, tiles}) ||
+        !ranks_combine(job, REDUCE_OR, tiles, count * sizeof *tiles)) {
         return false;
     }
     DIGEST_ADD(key, values->width);

@@ -2,11 +2,14 @@
 
 #include "bake/shards.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "formats/world_maps.h"
 
 #include <string.h>
 #include <strings.h>
+
+// The plant library takes about as long as this many materials.
+enum { PLANTS_IN_SLOTS = 3 };
 
 typedef struct arrays {
     job *job;
@@ -14,18 +17,18 @@ typedef struct arrays {
     staging *beside;
     // Layers that share a material share its slot, so that the work is done once.
     int slot_count, slot_of_layer[MAX_LAYERS];
-    int batch_slots; // packed and encoded at a time: all of them, unless memory is short
+    int leader_load; // in slots: what the leading rank has to do before it starts on its share
     material packed[MAX_LAYERS];
-    texture encoded[MAX_LAYERS][MATERIAL_MAPS]; // for each batch
+    texture encoded[MATERIAL_MAPS]; // a layer for each slot
     image sheet;
 } arrays;
 
 static void arrays_free(arrays *arrays) {
     for (int i = 0; i < MAX_LAYERS; i++) {
         material_free(&arrays->packed[i]);
-        for (int map = 0; map < MATERIAL_MAPS; map++) {
-            texture_free(&arrays->encoded[i][map]);
-        }
+    }
+    for (int map = 0; map < MATERIAL_MAPS; map++) {
+        texture_free(&arrays->encoded[map]);
     }
     image_free(&arrays->sheet);
 }
@@ -48,10 +51,14 @@ static bool encode_map(arrays *arrays, int first_slot, int count, material_array
     const char **device = &arrays->job->run.device;
     const char *chosen = *device;
     *device = chosen && strncasecmp(chosen, "cpu", strlen("cpu")) == 0 ? chosen : NULL;
-    bool encoded = texture_fill_mips(arrays->job, &plain, 0) &&
-                   texture_encode(arrays->job, &plain, encoding,
-                                  &arrays->encoded[first_slot / arrays->batch_slots][map]);
+    ON_EXIT(texture_free) texture batch = {0};
+    bool encoded =
+        texture_fill_mips(arrays->job, &plain, 0) && texture_encode(arrays->job, &plain, encoding, &batch);
     *device = chosen;
+    for (int level = 0; encoded && level < batch.level_count; level++) {
+        memcpy(texture_at(&arrays->encoded[map], level, first_slot), texture_at(&batch, level, 0),
+               count * texture_layer_size(&batch, level));
+    }
     return encoded;
 }
 
@@ -63,13 +70,12 @@ typedef struct step_work {
 static void fill_layer(void *context, int layer, uint8_t *contents) {
     const step_work *work = context;
     int slot = work->arrays->slot_of_layer[layer];
-    int batch_slots = work->arrays->batch_slots;
     for (int level = work->step.first_level; level < work->step.first_level + work->step.level_count;
          level++) {
         for (int map = 0; map < MATERIAL_MAPS; map++) {
-            const texture *encoded = &work->arrays->encoded[slot / batch_slots][map];
-            contents = mempcpy(contents, texture_at(encoded, level, slot % batch_slots),
-                               texture_layer_size(encoded, level));
+            const texture *encoded = &work->arrays->encoded[map];
+            contents =
+                mempcpy(contents, texture_at(encoded, level, slot), texture_layer_size(encoded, level));
         }
     }
 }
@@ -83,14 +89,47 @@ static bool write_step(const arrays *arrays, int step) {
     return shard_write(arrays->job, name.text, &contents);
 }
 
-static bool encode_batch(arrays *arrays, const material_source *slots, int first) {
+static bool encode_batch(arrays *arrays, const material_source *slots, int first, int count) {
     job *job = arrays->job;
-    int count = MIN(arrays->batch_slots, arrays->slot_count - first);
     return job_stage(job, "materials", count) &&
            materials_pack(job, slots + first, count, arrays->world->manifest.material_side,
                           arrays->packed + first) &&
            contact_sheet_draw(job, arrays->packed + first, count, first, &arrays->sheet) &&
            encode_map(arrays, first, count, ARRAY_COLOUR) && encode_map(arrays, first, count, ARRAY_SURFACE);
+}
+
+static bool make_room(arrays *arrays) {
+    for (material_array map = ARRAY_COLOUR; map <= ARRAY_SURFACE; map++) {
+        arrays->encoded[map] = material_array_shape(&arrays->world->manifest, map, 0);
+        arrays->encoded[map].layer_count = arrays->slot_count;
+        texture_allocate(arrays->job, &arrays->encoded[map]);
+    }
+    return job_ok(arrays->job) && contact_sheet_create(arrays->job, arrays->slot_count, &arrays->sheet);
+}
+
+static int first_slot_of(const arrays *arrays, int rank) {
+    int start = share_start(arrays->leader_load + arrays->slot_count, rank, ranks_count(arrays->job));
+    return MAX(start - arrays->leader_load, 0);
+}
+
+// A rank does its share all at once, unless memory is short.
+static bool encode_slots(arrays *arrays, const material_source *slots) {
+    job *job = arrays->job;
+    int first = first_slot_of(arrays, ranks_own(job));
+    int end = first_slot_of(arrays, ranks_own(job) + 1);
+    ON_EACH_RANK(job) {
+        int at_once = materials_affordable(job, MAX(end - first, 1), arrays->world->manifest.material_side);
+        while (first < end && encode_batch(arrays, slots, first, MIN(at_once, end - first))) {
+            first += at_once;
+        }
+    }
+    for (int map = 0; map < MATERIAL_MAPS; map++) {
+        ranks_combine(job, REDUCE_OR, arrays->encoded[map].data, texture_size(&arrays->encoded[map]));
+    }
+    // By now the packed materials have no pictures, only their means and reports.
+    return ranks_combine(job, REDUCE_OR, arrays->packed, sizeof arrays->packed) &&
+           ranks_combine(job, REDUCE_OR, arrays->sheet.pixels,
+                         image_row_size(&arrays->sheet) * arrays->sheet.height);
 }
 
 static bool encode_layers(arrays *arrays, const material_source *layers, int count) {
@@ -106,15 +145,8 @@ static bool encode_layers(arrays *arrays, const material_source *layers, int cou
         }
         arrays->slot_of_layer[layer] = slot;
     }
-    if (!slots || !contact_sheet_create(arrays->job, arrays->slot_count, &arrays->sheet)) {
+    if (!slots || !make_room(arrays) || !encode_slots(arrays, slots)) {
         return false;
-    }
-    arrays->batch_slots =
-        materials_affordable(arrays->job, arrays->slot_count, arrays->world->manifest.material_side);
-    for (int first = 0; first < arrays->slot_count; first += arrays->batch_slots) {
-        if (!encode_batch(arrays, slots, first)) {
-            return false;
-        }
     }
     for (int slot = 0; slot < arrays->slot_count; slot++) {
         if (arrays->packed[slot].report[0] != '\0') {
@@ -154,12 +186,13 @@ bool material_arrays_write(job *job, const plan *plan, draft *draft) {
     }
 
     ON_EXIT(arrays_free) arrays arrays = {.job = job, .world = &draft->world, .beside = &draft->beside};
-    if (!encode_layers(&arrays, plan->materials, count)) {
+    arrays.leader_load = plan->models.model_count > 0 && !draft->kept[PART_PLANTS] ? PLANTS_IN_SLOTS : 0;
+    if (!job_stage(job, "materials", 1) || !encode_layers(&arrays, plan->materials, count)) {
         return false;
     }
     for (int layer = 0; layer < count; layer++) {
         const material *packed = &arrays.packed[arrays.slot_of_layer[layer]];
         set_means(&manifest->layers[layer], packed->mean_albedo, packed->mean_height, packed->mean_roughness);
     }
-    return parallel_for(job, 1 + material_step_count(manifest), write_file, &arrays);
+    return ranks_for(job, 1 + material_step_count(manifest), write_file, &arrays);
 }

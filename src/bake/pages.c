@@ -2,7 +2,7 @@
 
 #include "bake/composer.h"
 #include "base/machine.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 
 typedef struct worker_buffers {
     compute_buffer texels, blocks;
@@ -71,15 +71,15 @@ static bool compose_batch(void *context, int index, int worker) {
 }
 
 // Calls to a GPU cost more than its work on one shard. Batches pay once a level is large enough to
-// earn back their buffers.
-static int choose_batch_side(const job *job, const compute_device *device, int shards) {
+// earn back their buffers, and every rank wants them.
+static int choose_batch_side(job *job, const compute_device *device, int shards) {
     enum { LEAST_BATCHES = 256, MAX_SPAN = 4, BUDGET_A_SHARD = 128 << 20 };
     int span = compute_is_gpu(device) ? MAX_SPAN : 1;
     while (span > 1 && (shards / (span * span) < LEAST_BATCHES ||
                         job->run.memory_bytes / job->run.threads / (span * span) < BUDGET_A_SHARD)) {
         span /= 2;
     }
-    return span * SHARD_SIDE;
+    return (int)ranks_least(job, span) * SHARD_SIDE;
 }
 
 bool pages_compose_level(job *job, compute_device *device, const site *site, const baked_world *world,
@@ -93,7 +93,7 @@ bool pages_compose_level(job *job, compute_device *device, const site *site, con
     composer_desc desc = {site, world, manifest->page_texels, level, work.piece_side};
     ON_EXIT(composer_free) composer *composer = work.composer = composer_create(job, device, &desc);
     int batches = tile_count(work.size.width, work.size.height, work.batch_side);
-    return composer && parallel_for(job, batches, compose_batch, &work);
+    return composer && ranks_for(job, batches, compose_batch, &work);
 }
 
 bool pages_write(job *job, compute_device *device, const site *site, const baked_world *world) {

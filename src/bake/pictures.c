@@ -2,7 +2,7 @@
 
 #include "bake/level_grid.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "formats/image.h"
 #include "formats/world_maps.h"
 
@@ -125,8 +125,9 @@ bool pictures_write(job *job, compute_device *device, const site *site, const ba
     bool written = pictures && job_stage(job, "pictures", tiles + count) &&
                    (album.masks = mask_tiles_create(job, device, &masks)) &&
                    world_read_level(job, world, TILES_WEIGHTS, level, &album.weights) &&
-                   parallel_for(job, tiles, draw_tile, &album) &&
-                   parallel_for(job, count, write_picture, &album);
+                   ranks_for(job, tiles, draw_tile, &album) &&
+                   ranks_combine(job, REDUCE_OR, pictures, count * album.picture_size) &&
+                   ranks_for(job, count, write_picture, &album);
     level_maps_free(&album.weights);
     return written;
 }

@@ -2,6 +2,7 @@
 
 #include "bake/shards.h"
 #include "base/memory.h"
+#include "base/ranks.h"
 #include "plants/build.h"
 #include "plants/canopy.h"
 
@@ -154,7 +155,12 @@ bool canopy_write(job *job, const draft *draft) {
         return true;
     }
     ON_EXIT(image_free) image canopy = {0};
-    return canopy_draw(job, world, &canopy) &&
-           write_file(job, world, CANOPY_FILE,
-                      (bytes){canopy.pixels, image_row_size(&canopy) * (size_t)canopy.height});
+    if (!canopy_draw(job, world, &canopy)) {
+        return false;
+    }
+    ON_LEADER(job) {
+        write_file(job, world, CANOPY_FILE,
+                   (bytes){canopy.pixels, image_row_size(&canopy) * (size_t)canopy.height});
+    }
+    return job_ok(job);
 }

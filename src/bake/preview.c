@@ -5,7 +5,7 @@
 #include "bake/sunlight.h"
 #include "base/machine.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "formats/colour_map.h"
 #include "formats/image.h"
 
@@ -153,7 +153,8 @@ static bool draw(preview *preview, const baked_world *world, double pixel_m) {
                                MASK_BIT(MASK_HEIGHT), SIDE};
     if (!job_stage(job, "preview", 2 * tiles) ||
         !(preview->heights = mask_tiles_create(job, preview->device, &heights)) ||
-        !parallel_for(job, tiles, fetch_heights, preview)) {
+        !ranks_for(job, tiles, fetch_heights, preview) ||
+        !ranks_combine(job, REDUCE_OR, preview->sun, sizeof(float) * size.width * size.height)) {
         return false;
     }
 
@@ -166,8 +167,9 @@ static bool draw(preview *preview, const baked_world *world, double pixel_m) {
     ON_EXIT(composer_free)
     composer *composer = preview->composer = composer_create(job, preview->device, &desc);
     return composer && sunlight_cast(job, (sun_map){preview->sun, size, pixel_m}, &preview->light) &&
-           parallel_for(job, tiles, light_tile, preview) &&
-           (!preview->site->has_holes || parallel_for(job, size.height, cut_holes, preview));
+           ranks_for(job, tiles, light_tile, preview) &&
+           ranks_combine(job, REDUCE_OR, preview->picture.pixels,
+                         image_row_size(&preview->picture) * size.height);
 }
 
 bool preview_write(job *job, compute_device *device, const site *site, const baked_world *world,
@@ -184,8 +186,12 @@ bool preview_write(job *job, compute_device *device, const site *site, const bak
         return false;
     }
     preview preview = {job, device, site, picture, sun, .light = sunlight_over(manifest, SIDE)};
-    path name = staging_path(beside, PREVIEW_FILE);
     bool is_drawn = read_gains(&preview, world) && draw(&preview, world, pixel_m);
     plane_free(&preview.gains);
-    return is_drawn && image_write_png(job, name.text, &picture);
+    ON_LEADER(job) {
+        if (is_drawn && (!site->has_holes || parallel_for(job, picture.height, cut_holes, &preview))) {
+            image_write_png(job, staging_path(beside, PREVIEW_FILE).text, &picture);
+        }
+    }
+    return ranks_meet(job);
 }

@@ -1,7 +1,7 @@
 #include "bake/site.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 
 #include <math.h>
 
@@ -30,7 +30,7 @@ static bool copy_tile(void *context, int index, int) {
 
 static bool copy_heights(job *job, height_copy copy) {
     int count = tile_count(copy.area.width, copy.area.height, TILE_SIDE);
-    return job_stage(job, "read", (uint64_t)count) && parallel_for(job, count, copy_tile, &copy);
+    return job_stage(job, "read", (uint64_t)count) && ranks_for(job, count, copy_tile, &copy);
 }
 
 static bool scale_heights(job *job, const recipe *recipe, heightmap *map) {

@@ -54,6 +54,7 @@ bool job_fail(job *job, knoll_error_kind kind, const char *format, ...) {
 
 void job_recover(job *job) {
     job->error = (knoll_error){0};
+    job->ranks_know_failure = false;
     atomic_store(&job->failed, false);
 }
 

@@ -14,6 +14,10 @@ typedef struct job {
     atomic_flag busy; // held while the error is written or a callback runs
     _Atomic uint64_t memory_used_bytes;
 
+    struct ranks *ranks; // NULL unless the job is in step with other processes; see base/ranks.h
+    bool ranks_know_failure;
+    int rank_on_host;
+
     const char *stage;
     double stage_start_s;
     uint64_t stage_steps;

@@ -100,7 +100,14 @@ void cli_add_run_options(cli_parser *parser, knoll_run_desc *run) {
                                  .target = (void *)&run->device});
 }
 
+static void leave_answer_to_leader(const cli_parser *parser) {
+    if (parser->is_follower) {
+        exit(EXIT_SUCCESS);
+    }
+}
+
 void cli_usage_error(const cli_parser *parser, const char *format, ...) {
+    leave_answer_to_leader(parser);
     fputs("knoll: ", stderr);
     va_list arguments;
     va_start(arguments, format);
@@ -111,6 +118,7 @@ void cli_usage_error(const cli_parser *parser, const char *format, ...) {
 }
 
 static void print_help(const cli_parser *parser) {
+    leave_answer_to_leader(parser);
     printf("usage: knoll %s\n\n%s\n\n", parser->usage, parser->about);
     for (int i = 0; i < parser->option_count; i++) {
         const cli_option *option = &parser->options[i];

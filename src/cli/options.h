@@ -34,6 +34,7 @@ typedef struct cli_parser {
     const char *usage; // "bake HEIGHTMAP|RECIPE -o WORLD"
     const char *about;
     int min_operands, max_operands;
+    bool is_follower; // another process has the same words, and answers for mistakes and --help
 
     cli_option options[MAX_OPTIONS];
     int option_count;

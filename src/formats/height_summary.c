@@ -2,7 +2,7 @@
 
 #include "base/machine.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 
 #include <math.h>
 
@@ -63,21 +63,29 @@ static bool summarise_tile(void *context, int index, int worker) {
     return true;
 }
 
+static value_summary joined(const value_summary *parts, int count) {
+    value_summary all = parts[0];
+    for (int i = 1; i < count; i++) {
+        all = (value_summary){fminf(all.lowest, parts[i].lowest), fmaxf(all.highest, parts[i].highest),
+                              all.void_count + parts[i].void_count};
+    }
+    return all;
+}
+
 bool heights_summarise(job *job, plane *values, const value_change *change, value_summary *summary) {
     SCOPED float *scratch = ALLOC(job, float, job->run.threads * TILE_SIDE * TILE_SIDE);
+    SCOPED value_summary *by_rank = ALLOC(job, value_summary, ranks_count(job));
     summary_pass pass = {values, change, scratch};
     *summary = (value_summary){INFINITY, -INFINITY, 0};
     for (int i = 0; i < job->run.threads; i++) {
         pass.found[i] = *summary;
     }
-    if (!scratch ||
-        !parallel_for(job, tile_count(values->width, values->height, TILE_SIDE), summarise_tile, &pass)) {
+    if (!scratch || !by_rank ||
+        !ranks_for(job, tile_count(values->width, values->height, TILE_SIDE), summarise_tile, &pass)) {
         return false;
     }
-    for (int i = 0; i < job->run.threads; i++) {
-        *summary = (value_summary){fminf(summary->lowest, pass.found[i].lowest),
-                                   fmaxf(summary->highest, pass.found[i].highest),
-                                   summary->void_count + pass.found[i].void_count};
-    }
-    return true;
+    by_rank[ranks_own(job)] = joined(pass.found, job->run.threads);
+    bool is_combined = ranks_combine(job, REDUCE_OR, by_rank, ranks_count(job) * sizeof *by_rank);
+    *summary = joined(by_rank, ranks_count(job));
+    return is_combined;
 }

@@ -1,7 +1,7 @@
 #include "formats/height_repair.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 
 #include <math.h>
 
@@ -59,6 +59,6 @@ static bool smooth_tile(void *context, int index, int) {
 bool heights_smooth_terraces(job *job, plane *values) {
     ON_EXIT(plane_free) plane stored = *values;
     return plane_create(job, values, stored.width, stored.height, sizeof(float)) &&
-           parallel_for(job, tile_count(stored.width, stored.height, TILE_SIDE), smooth_tile,
-                        &(smoothing){job, &stored, values});
+           ranks_for(job, tile_count(stored.width, stored.height, TILE_SIDE), smooth_tile,
+                     &(smoothing){job, &stored, values});
 }

@@ -1,6 +1,7 @@
 #include "formats/height_repair.h"
 
 #include "base/memory.h"
+#include "base/ranks.h"
 
 #include <math.h>
 
@@ -12,9 +13,14 @@ enum { SAMPLE_ROWS = 64 };
 #define CLIFF_STEPS 8.0
 #define CLIFF_SHARE 0.95
 
+typedef struct edge_tally {
+    uint64_t ground, level, border, cliff;
+} edge_tally;
+
 typedef struct edge_counts {
     double cliff; // the least step from the suspect value that counts as one
-    double ground_steps, ground_count, level_count, border_count, cliff_count;
+    double ground_steps;
+    edge_tally edges;
 } edge_counts;
 
 static void count_edge(edge_counts *counts, float suspect, float a, float b) {
@@ -23,20 +29,25 @@ static void count_edge(edge_counts *counts, float suspect, float a, float b) {
         return;
     }
     if (a == suspect || b == suspect) {
-        counts->border_count++;
-        counts->cliff_count += step >= counts->cliff;
+        counts->edges.border++;
+        counts->edges.cliff += step >= counts->cliff;
     } else {
-        counts->ground_count++;
-        counts->level_count += step == 0.0f;
+        counts->edges.ground++;
+        counts->edges.level += step == 0.0f;
         counts->ground_steps += step;
     }
 }
 
-// Looks east and south from the cells of every `spacing`th row. `rows` has room for two.
-static edge_counts count_edges(const plane *values, float suspect, double cliff, int spacing, float *rows) {
+typedef struct row_range {
+    int first, end, spacing;
+} row_range;
+
+// Looks east and south from the cells of some rows. `rows` has room for two.
+static edge_counts count_edges(const plane *values, float suspect, double cliff, row_range range,
+                               float *rows) {
     edge_counts counts = {.cliff = cliff};
     int width = values->width;
-    for (int y = 0; y < values->height; y += spacing) {
+    for (int y = range.first; y < range.end; y += range.spacing) {
         plane_read(values, (rect){0, y, width, 2}, rows, width);
         for (int x = 0; x < width; x++) {
             count_edge(&counts, suspect, rows[x], x + 1 < width ? rows[x + 1] : NAN);
@@ -46,18 +57,21 @@ static edge_counts count_edges(const plane *values, float suspect, double cliff,
     return counts;
 }
 
-static bool is_fill(const plane *values, float suspect, float *rows) {
+static bool is_fill(job *job, const plane *values, float suspect, float *rows) {
     // A sample of rows gives the mean step, and is enough to clear most coasts.
-    edge_counts sample =
-        count_edges(values, suspect, MIN_CLIFF, DIVIDE_UP(values->height, SAMPLE_ROWS), rows);
-    if (sample.border_count > SAMPLE_ROWS && 2.0 * sample.cliff_count < sample.border_count) {
+    row_range some = {0, values->height, DIVIDE_UP(values->height, SAMPLE_ROWS)};
+    edge_counts sample = count_edges(values, suspect, MIN_CLIFF, some, rows);
+    if (sample.edges.border > SAMPLE_ROWS && 2 * sample.edges.cliff < sample.edges.border) {
         return false;
     }
-    double mean_step = sample.ground_steps / fmax(sample.ground_count, 1.0);
-    edge_counts all = count_edges(values, suspect, fmax(MIN_CLIFF, CLIFF_STEPS * mean_step), 1, rows);
+    double mean_step = sample.ground_steps / (double)MAX(sample.edges.ground, 1);
+    row_range own = {share_start(values->height, ranks_own(job), ranks_count(job)),
+                     share_start(values->height, ranks_own(job) + 1, ranks_count(job)), 1};
+    edge_tally all = count_edges(values, suspect, fmax(MIN_CLIFF, CLIFF_STEPS * mean_step), own, rows).edges;
+    ranks_combine(job, REDUCE_SUM, &all, sizeof all);
     // Level floors and level plateaus are a design, not a survey with holes.
-    bool is_design = suspect == 0.0f && 2.0 * all.level_count >= all.ground_count;
-    return all.border_count > 0.0 && all.cliff_count >= CLIFF_SHARE * all.border_count && !is_design;
+    bool is_design = suspect == 0.0f && 2 * all.level >= all.ground;
+    return all.border > 0 && (double)all.cliff >= CLIFF_SHARE * (double)all.border && !is_design;
 }
 
 // `line` has room for the longer side.
@@ -86,13 +100,13 @@ bool heights_find_void_value(job *job, const plane *values, const value_summary 
     }
     for (int i = 0; i < COUNT_OF(usual); i++) {
         bool is_extreme = usual[i] == (usual[i] < 0.0f ? summary->lowest : summary->highest);
-        if (is_extreme && (summary->lowest == summary->highest || is_fill(values, usual[i], rows))) {
+        if (is_extreme && (summary->lowest == summary->highest || is_fill(job, values, usual[i], rows))) {
             *void_value = usual[i];
-            return true;
+            return job_ok(job);
         }
     }
-    if (summary->void_count == 0 && has_zero_on_border(values, rows) && is_fill(values, 0.0f, rows)) {
+    if (summary->void_count == 0 && has_zero_on_border(values, rows) && is_fill(job, values, 0.0f, rows)) {
         *void_value = 0.0f;
     }
-    return true;
+    return job_ok(job);
 }

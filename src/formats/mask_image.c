@@ -1,20 +1,37 @@
 #include "formats/mask_image.h"
 
 #include "base/memory.h"
+#include "base/ranks.h"
 #include "formats/height_repair.h"
 #include "formats/raster/grid.h"
 
 #include <math.h>
 
-enum { TILE_SIDE = 256 };
+enum { TILE_SIDE = 128 };
 
 const char *const mask_channel_names[] = {"grey", "red", "green", "blue", "alpha", NULL};
+
+typedef struct scaling {
+    plane *mask;
+    float full_scale;
+} scaling;
+
+static bool scale_tile(void *context, int index, int) {
+    const scaling *work = context;
+    float values[TILE_SIDE * TILE_SIDE];
+    rect area = tile_area(work->mask->width, work->mask->height, TILE_SIDE, index);
+    plane_read(work->mask, area, values, area.width);
+    for (int i = 0; i < area.width * area.height; i++) {
+        values[i] = fminf(fmaxf(values[i] / work->full_scale, 0.0f), 1.0f);
+    }
+    plane_write(work->mask, area, values, area.width);
+    return true;
+}
 
 static bool normalise(job *job, const char *name, grid *grid) {
     plane *mask = &grid->values;
     value_summary stored;
-    SCOPED float *values = ALLOC(job, float, TILE_SIDE *TILE_SIDE);
-    if (!values || !heights_summarise(job, mask, NULL, &stored)) {
+    if (!heights_summarise(job, mask, NULL, &stored)) {
         return false;
     }
     // A GIS writes yes and no as 1 and 0. A picture that ends at 1 is only a layer that is all but absent.
@@ -25,15 +42,8 @@ static bool normalise(job *job, const char *name, grid *grid) {
         job_note(job, KNOLL_NOTE_WARNING, "%s: its values reach %g, but a full mask is %g; rescale it", name,
                  stored.highest, full_scale);
     }
-    for (int tile = 0; tile < tile_count(mask->width, mask->height, TILE_SIDE); tile++) {
-        rect area = tile_area(mask->width, mask->height, TILE_SIDE, tile);
-        plane_read(mask, area, values, area.width);
-        for (int i = 0; i < area.width * area.height; i++) {
-            values[i] = fminf(fmaxf(values[i] / full_scale, 0.0f), 1.0f);
-        }
-        plane_write(mask, area, values, area.width);
-    }
-    return true;
+    return ranks_for(job, tile_count(mask->width, mask->height, TILE_SIDE), scale_tile,
+                     &(scaling){mask, full_scale});
 }
 
 bool mask_image_read(job *job, const char *name, mask_channel channel, plane *mask) {

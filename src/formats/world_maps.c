@@ -1,7 +1,7 @@
 #include "formats/world_maps.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "formats/colour_map.h"
 
 #include <string.h>
@@ -97,11 +97,11 @@ bool world_read_part(job *job, const baked_world *world, tile_set set, int level
                      is_exact || (is_heights && map == MAP_HOLES) ? 1 : sizeof(uint32_t));
     }
     level_reader reader = {job, world, set, level, {west, north, east - west, south - north}, maps->maps};
-    return parallel_for(job, reader.tiles.width * reader.tiles.height,
-                        is_heights ? read_height_tile
-                        : is_exact ? read_exact_tile
-                                   : read_block_tile,
-                        &reader);
+    return ranks_for(job, reader.tiles.width * reader.tiles.height,
+                     is_heights ? read_height_tile
+                     : is_exact ? read_exact_tile
+                                : read_block_tile,
+                     &reader);
 }
 
 bool world_read_level(job *job, const baked_world *world, tile_set set, int level, level_maps *maps) {
@@ -193,8 +193,8 @@ bool world_read_colour_gains(job *job, const baked_world *world, int level, plan
     bool is_read = world_read_level(job, world, TILES_COLOURS, level, &colours) &&
                    world_read_level(job, world, TILES_WEIGHTS, level, &weights);
     *gains = colours.maps[0];
-    return is_read && parallel_for(job, tile_count(gains->width, gains->height, TILE_SIDE), find_gains,
-                                   &(gain_finder){job, &world->manifest, &weights, gains});
+    return is_read && ranks_for(job, tile_count(gains->width, gains->height, TILE_SIDE), find_gains,
+                                &(gain_finder){job, &world->manifest, &weights, gains});
 }
 
 texture material_array_shape(const manifest *manifest, material_array array, int first_level) {

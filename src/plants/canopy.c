@@ -1,7 +1,7 @@
 #include "plants/canopy.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "formats/kept_tiles.h"
 #include "plants/habitat.h"
 #include "plants/pictures.h"
@@ -94,5 +94,7 @@ bool canopy_draw(job *job, const baked_world *world, image *canopy) {
             work.mean_albedo = mix3(work.mean_albedo, work.crowns[index].albedo, 1.0f / (float)++tree_count);
         }
     }
-    return tree_count == 0 || parallel_for(job, bands, draw_band, &work);
+    return tree_count == 0 ||
+           (ranks_for(job, bands, draw_band, &work) &&
+            ranks_combine(job, REDUCE_OR, canopy->pixels, image_row_size(canopy) * size.height));
 }

@@ -3,7 +3,7 @@
 #include "terrain/distance.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 
 #include <math.h>
 
@@ -98,6 +98,6 @@ bool distance_to_level(job *job, const char *stage, const heightfield *ground, f
     int strips = DIVIDE_UP(ground->metres.width, STRIP_COLUMNS);
     int bands = DIVIDE_UP(ground->metres.height, BAND_ROWS);
     return plane_create(job, distance_m, ground->metres.width, ground->metres.height, sizeof(float)) &&
-           job_stage(job, stage, strips + bands) && parallel_for(job, strips, measure_columns, &measure) &&
-           parallel_for(job, bands, measure_rows, &measure);
+           job_stage(job, stage, strips + bands) && ranks_for(job, strips, measure_columns, &measure) &&
+           ranks_for(job, bands, measure_rows, &measure);
 }

@@ -1,7 +1,7 @@
 // Stretches a membrane over nodata, from coarse to fine: each level starts from the filled level of
 // half its size, and a few Jacobi steps then tie it to the data.
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "terrain/sea.h"
 
 #include <math.h>
@@ -124,10 +124,10 @@ static bool fill_level(job *job, plane *heights, float east_weight) {
     level level = {job, heights, east_weight};
     int tiles = tile_count(width, height, SIDE);
     bool done = plane_create(job, &level.coarse, DIVIDE_UP(width, 2), DIVIDE_UP(height, 2), sizeof(float)) &&
-                parallel_for(job, tiles, halve_tile, &level) &&
-                (!level.coarse_has_holes || fill_level(job, &level.coarse, east_weight)) &&
+                ranks_for(job, tiles, halve_tile, &level) &&
+                (!ranks_most(job, level.coarse_has_holes) || fill_level(job, &level.coarse, east_weight)) &&
                 plane_create(job, &level.filled, width, height, sizeof(float)) &&
-                parallel_for(job, tiles, fill_tile, &level);
+                ranks_for(job, tiles, fill_tile, &level);
     plane_free(&level.coarse);
     plane_free(done ? heights : &level.filled);
     if (done) {

@@ -1,17 +1,23 @@
 #include "terrain/plane.h"
 
 #include "base/memory.h"
+#include "base/ranks.h"
+#include "terrain/plane_bands.h"
 #include "terrain/plane_file.h"
 
 #include <string.h>
 
 #ifdef __wasm__
-// The client has no disk.
+// The client has no disk and no ranks.
 #define fits_in_memory(job, size) true
 #define plane_file_create(...) NULL
 #define plane_file_free(...) ((void)0)
 #define plane_file_read(...) ((void)0)
 #define plane_file_write(...) ((void)0)
+#define plane_bands_create(...) NULL
+#define plane_bands_free(...) ((void)0)
+#define plane_bands_read(bands, ...) ((void)(bands))
+#define plane_bands_write(bands, ...) ((void)(bands))
 #else
 
 // Part of the budget is left for the buffers of the stages, and for planes too small to matter: a third,
@@ -26,17 +32,20 @@ static bool fits_in_memory(const job *job, uint64_t size) {
 
 bool plane_create(job *job, plane *plane, int width, int height, size_t element_size) {
     *plane = (struct plane){.width = width, .height = height, .element_size = element_size};
-    if (fits_in_memory(job, (uint64_t)width * (uint64_t)height * element_size)) {
+    if (ranks_count(job) > 1) {
+        plane->bands = plane_bands_create(job, width, height, element_size);
+    } else if (height == 0 || fits_in_memory(job, (uint64_t)width * (uint64_t)height * element_size)) {
         plane->values = memory_alloc(job, (size_t)height, (size_t)width * element_size);
     } else {
         plane->file = plane_file_create(job, width, height, element_size);
     }
-    return plane->values || plane->file;
+    return plane->values || plane->file || plane->bands;
 }
 
 void plane_free(plane *plane) {
     memory_free(plane->values);
     plane_file_free(plane->file);
+    plane_bands_free(plane->bands);
     *plane = (struct plane){0};
 }
 
@@ -89,6 +98,8 @@ void plane_read(const plane *plane, rect area, void *values, size_t stride) {
     uint8_t *first = (uint8_t *)values + (known.y * stride + known.x) * size;
     if (plane->file) {
         plane_file_read(plane->file, inside, first, stride * size);
+    } else if (plane->bands) {
+        plane_bands_read(plane->bands, inside, first, stride * size);
     } else {
         for (int y = 0; y < inside.height; y++) {
             memcpy(first + y * stride * size, element_at(plane, inside.x, inside.y + y), inside.width * size);
@@ -109,6 +120,8 @@ void plane_write(plane *plane, rect area, const void *values, size_t stride) {
         (const uint8_t *)values + ((inside.y - area.y) * stride + (inside.x - area.x)) * size;
     if (plane->file) {
         plane_file_write(plane->file, inside, first, stride * size);
+    } else if (plane->bands) {
+        plane_bands_write(plane->bands, inside, first, stride * size);
     } else {
         for (int y = 0; y < inside.height; y++) {
             memcpy(element_at(plane, inside.x, inside.y + y), first + y * stride * size, inside.width * size);

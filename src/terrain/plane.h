@@ -1,5 +1,6 @@
 // A whole-map grid of values. It is reached only by rectangles, so that stages work tile by tile
-// and do not depend on where the values are kept: in memory, or past the job's budget in a file.
+// and do not depend on where the values are kept: in memory, past the job's budget in a file, or
+// divided among ranks, for which creating and freeing it are meetings (base/ranks.h).
 #pragma once
 
 #include "base/job.h"
@@ -7,8 +8,9 @@
 typedef struct plane {
     int width, height;
     size_t element_size;
-    uint8_t *values; // private to plane.c, which uses this or the file
+    uint8_t *values; // private to plane.c, which uses one of these three
     struct plane_file *file;
+    struct plane_bands *bands;
 } plane;
 
 // All zeros, in elements of at most 1024 bytes. plane_free also takes a zeroed or failed plane.

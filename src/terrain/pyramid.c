@@ -1,7 +1,7 @@
 #include "terrain/pyramid.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 
 enum {
     MIRROR_CHUNK = 64,
@@ -112,7 +112,7 @@ static bool add_level(job *job, halving *work) {
     int width = DIVIDE_UP(fine->values.width - 1, work->ratio_x) + 1;
     int height = DIVIDE_UP(fine->values.height - 1, work->ratio_z) + 1;
     return plane_create(job, &coarse->values, width, height, sizeof(float)) &&
-           parallel_for(job, tile_count(width, height, TILE_SIDE), halve_tile, work);
+           ranks_for(job, tile_count(width, height, TILE_SIDE), halve_tile, work);
 }
 
 // False if the last level is coarse enough, or as coarse as it can be.

@@ -1,7 +1,7 @@
 #include "terrain/sea.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "terrain/distance.h"
 
 #include <math.h>
@@ -48,7 +48,7 @@ bool nodata_flood(job *job, heightfield *ground, float sea_level_m) {
     int tiles = tile_count(ground->metres.width, ground->metres.height, SIDE);
     bool done = distance_to_level(job, "find nodata", ground, INFINITY, SEA_FAR_M, &flood.from_data_m) &&
                 nodata_fill(job, ground) && job_stage(job, "sea bed", tiles) &&
-                parallel_for(job, tiles, sink_to_shelf, &flood);
+                ranks_for(job, tiles, sink_to_shelf, &flood);
     plane_free(&flood.from_data_m);
     return done;
 }

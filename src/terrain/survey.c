@@ -1,6 +1,6 @@
 #include "terrain/survey.h"
 
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "kernels/relief.h"
 #include "terrain/flow.h"
 #include "terrain/sea.h"
@@ -121,7 +121,7 @@ static bool patch_voids(job *job, const plane *heights, survey *survey) {
     int tiles = tile_count(heights->width, heights->height, TILE_SIDE);
     survey->owns_ground = true;
     if (!plane_create(job, copy.to, heights->width, heights->height, sizeof(float)) ||
-        !job_stage(job, "nodata", tiles) || !parallel_for(job, tiles, copy_ground_tile, &copy)) {
+        !job_stage(job, "nodata", tiles) || !ranks_for(job, tiles, copy_ground_tile, &copy)) {
         return false;
     }
     return survey->settings.voids == KNOLL_VOIDS_SEA ? nodata_flood(job, &survey->ground, survey->sea_level_m)
@@ -161,7 +161,7 @@ static bool survey_water(job *job, const survey_desc *desc, survey *survey) {
         return false;
     }
     if (area && survey->has_holes &&
-        !parallel_for(job, tile_count(area->width, area->height, TILE_SIDE), zero_holes_tile, area)) {
+        !ranks_for(job, tile_count(area->width, area->height, TILE_SIDE), zero_holes_tile, area)) {
         return false;
     }
     if (!survey->settings.has_sea || !(survey->wanted & MASK_BIT(MASK_SHORE))) {
@@ -239,7 +239,7 @@ bool survey_fit_spacing(job *job, survey *survey, double spacing_x_m, double spa
     int tiles = tile_count(heights->width, heights->height, TILE_SIDE);
     plane *squares = start_pyramid(&survey->steepness, EDGE_REPEATS, &survey->ground);
     return plane_create(job, squares, heights->width, heights->height, sizeof(float)) &&
-           job_stage(job, "pyramid", tiles) && parallel_for(job, tiles, find_steepness, survey) &&
+           job_stage(job, "pyramid", tiles) && ranks_for(job, tiles, find_steepness, survey) &&
            pyramid_grow(job, &survey->steepness, INFINITY);
 }
 

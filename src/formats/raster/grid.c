@@ -2,7 +2,7 @@
 
 #include "base/machine.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "formats/heightmap.h"
 #include "formats/raster/mosaic.h"
 
@@ -170,15 +170,17 @@ static bool load_file(loader *loader, const mosaic_tile *tile, raster *file) {
         job->stage_steps = job->stage_steps_done + count;
     }
     if (check_tile(loader, tile, &file->facts) && !file->is_serial) {
-        parallel_for(job, count, load_block, &task);
+        ranks_for(job, count, load_block, &task);
     }
-    for (int i = 0; file->is_serial && i < count && job_advance(job, loader->set->count == 1); i++) {
-        load_block(&task, i, 0);
+    ON_LEADER(job) {
+        for (int i = 0; file->is_serial && i < count && job_advance(job, loader->set->count == 1); i++) {
+            load_block(&task, i, 0);
+        }
     }
     for (int i = 0; i < job->run.threads; i++) {
         memory_free(task.scratch[i]);
     }
-    return job_ok(job);
+    return ranks_meet(job);
 }
 
 static bool load_tile(void *context, int index, int) {
@@ -204,8 +206,12 @@ static bool fill_with_voids(job *job, plane *values) {
     for (int x = 0; x < values->width; x++) {
         row[x] = NAN;
     }
-    plane_write(values, (rect){0, 0, values->width, values->height}, row, 0);
-    return true;
+    int top = share_start(values->height, ranks_own(job), ranks_count(job));
+    int bottom = share_start(values->height, ranks_own(job) + 1, ranks_count(job));
+    ON_EACH_RANK(job) {
+        plane_write(values, (rect){0, top, values->width, bottom - top}, row, 0);
+    }
+    return ranks_meet(job);
 }
 
 static bool tiles_overlap(const mosaic *set) {
@@ -240,7 +246,7 @@ static bool load_tiles(loader *loader) {
     }
     loader->keeps_earlier = tiles_overlap(set);
     if (!loader->keeps_earlier) {
-        return parallel_for(job, set->count, load_tile, loader);
+        return ranks_for(job, set->count, load_tile, loader);
     }
     for (int i = 0; i < set->count && load_tile(loader, i, 0); i++) {
         job_advance(job, 1);
@@ -260,6 +266,8 @@ static knoll_encoding encoding_seen(const loader *loader) {
 }
 
 static bool settle_encoding(loader *loader, const char *name) {
+    loader->is_coloured = ranks_most(loader->job, loader->is_coloured);
+    loader->has_green_or_blue = ranks_most(loader->job, loader->has_green_or_blue);
     knoll_encoding seen = encoding_seen(loader);
     if (!seen) {
         return job_fail(loader->job, KNOLL_ERROR_INPUT,

@@ -62,20 +62,19 @@ static bool run_on(job *job, instruction_set isa, opencl *cl, compute_work *work
 
 static bool run_automatically(job *job, double core_seconds, compute_work *work, void *context) {
     double cpu_seconds = core_seconds / job->run.threads;
+    opencl *gpu = NULL;
     if (HAS_OPENCL && cpu_seconds > GPU_PAYS_FROM_SECONDS &&
         (cpu_seconds > COLD_GPU_PAYS_FROM_SECONDS || opencl_gpu_has_run())) {
-        opencl *gpu = opencl_open(job, OPENCL_GPU_ONLY);
-        if (gpu) {
-            if (run_on(job, ISA_BASELINE, gpu, work, context)) {
-                return true;
-            }
-            if (job->error.kind != KNOLL_ERROR_DEVICE) {
-                return false;
-            }
-            job_note(job, KNOLL_NOTE_WARNING, "%s; continuing on the CPU", job->error.message);
-        }
+        gpu = opencl_open(job, OPENCL_GPU_ONLY);
         job_recover(job);
     }
+    // The GPU that fails may be another rank's.
+    bool done = gpu ? run_on(job, ISA_BASELINE, gpu, work, context) : compute_run_on_cpu(job, work, context);
+    if (done || job->error.kind != KNOLL_ERROR_DEVICE) {
+        return done;
+    }
+    job_note(job, KNOLL_NOTE_WARNING, "%s; continuing on the CPU", job->error.message);
+    job_recover(job);
     return compute_run_on_cpu(job, work, context);
 }
 

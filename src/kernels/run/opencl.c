@@ -79,8 +79,8 @@ static int add_devices(opencl *cl, cl_device_type type, cl_device_id *devices, i
 
 static bool pick_device(opencl *cl, int choice) {
     cl_device_id devices[MAX_DEVICES];
-    int index = MAX(choice, 0);
     int gpu_count = add_devices(cl, CL_DEVICE_TYPE_GPU, devices, 0);
+    int index = choice >= 0 ? choice : cl->job->rank_on_host % MAX(gpu_count, 1);
     int count = gpu_count;
     if (choice != OPENCL_GPU_ONLY && index >= gpu_count) {
         count = add_devices(cl, CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_ACCELERATOR, devices, count);

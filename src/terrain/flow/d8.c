@@ -1,7 +1,7 @@
 // D8 accumulation tile by tile, after Barnes (2017, arXiv 1608.04431). Each tile reports what it
 // sends over its border, and where water that enters at each rim cell leaves again. One graph of all
 // rims then gives every tile its inflow.
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "terrain/flow/drainage.h"
 
 #include <string.h>
@@ -210,9 +210,11 @@ bool drainage_d8(const drainage *map, const plane *filled_m, plane *distances) {
     routing route = {map,     filled_m,    distances, .inflows = inflows, next_rims, floats,
                      numbers, way_buffers, totals};
     bool done = plane_create(job, &route.ways, map->width, map->height, sizeof(uint8_t)) &&
-                parallel_for(job, map->tile_count, report_borders, &route) &&
+                ranks_for(job, map->tile_count, report_borders, &route) &&
+                ranks_combine(job, REDUCE_SUM, (water *)inflows, rim_count * sizeof *inflows) &&
+                ranks_combine(job, REDUCE_AND, next_rims, rim_count * sizeof *next_rims) &&
                 accumulate_rims(&route, rim_count) &&
-                parallel_for(job, map->tile_count, accumulate_tile, &route);
+                ranks_for(job, map->tile_count, accumulate_tile, &route);
     plane_free(&route.ways);
     return done;
 }

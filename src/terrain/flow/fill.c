@@ -1,7 +1,7 @@
 // Fills pits tile by tile, after Barnes (2016, arXiv 1606.06204). Neighbouring tiles share a seam one
 // cell wide, whose low points are their gates. Each tile is filled as if its gates were outlets, and
 // reports the passes between them. One graph of all gates then says how far each is under water.
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "terrain/flow/basins.h"
 #include "terrain/flow/drainage.h"
 
@@ -204,22 +204,48 @@ static bool fill_to_gates(void *context, int index, int worker) {
     return true;
 }
 
+// Lists the passes of all tiles. Those of tiles that other ranks filled are then kept here too.
+static bool gather_passes(filling *fill, basin_graph *graph) {
+    job *job = fill->map->job;
+    int tile_count = fill->map->tile_count;
+    SCOPED uint32_t *counts = ALLOC(job, uint32_t, tile_count);
+    for (int i = 0; counts && i < tile_count; i++) {
+        counts[i] = fill->tiles[i].count;
+    }
+    if (!counts || !ranks_combine(job, REDUCE_OR, counts, tile_count * sizeof *counts)) {
+        return false;
+    }
+    for (int i = 0; i < tile_count; i++) {
+        graph->pass_count += counts[i];
+    }
+    pass *all = graph->passes = ALLOC(job, pass, graph->pass_count);
+    for (size_t i = 0, first = 0; all && i < (size_t)tile_count; first += counts[i++]) {
+        if (fill->tiles[i].passes) {
+            memcpy(all + first, fill->tiles[i].passes, counts[i] * sizeof(pass));
+        }
+    }
+    if (!all || !ranks_combine(job, REDUCE_OR, all, graph->pass_count * sizeof(pass))) {
+        return false;
+    }
+    for (size_t i = 0, first = 0; i < (size_t)tile_count; first += counts[i++]) {
+        tile_gates *tile = &fill->tiles[i];
+        if (!tile->passes && RESERVE(job, tile->passes, counts[i])) {
+            tile->count = counts[i];
+            memcpy(tile->passes, all + first, counts[i] * sizeof(pass));
+        }
+    }
+    return job_ok(job);
+}
+
 static bool find_gate_levels(filling *fill) {
     const drainage *map = fill->map;
     basin_graph graph = {.basin_count = 1 + (uint32_t)map->tile_count * 2 * map->side};
-    size_t pass_count = 0;
-    for (int i = 0; i < map->tile_count; i++) {
-        pass_count += fill->tiles[i].count;
-    }
-    SCOPED pass *passes = graph.passes = ALLOC(map->job, pass, pass_count);
+    bool is_gathered = gather_passes(fill, &graph);
+    SCOPED pass *passes = graph.passes;
     SCOPED uint32_t *order = graph.order = ALLOC(map->job, uint32_t, graph.basin_count);
     fill->all_gates = graph.basins = ALLOC(map->job, basin, graph.basin_count);
-    if (!passes || !order || !graph.basins) {
+    if (!is_gathered || !order || !graph.basins) {
         return false;
-    }
-    for (int i = 0; i < map->tile_count; i++) {
-        memcpy(passes + graph.pass_count, fill->tiles[i].passes, fill->tiles[i].count * sizeof(pass));
-        graph.pass_count += fill->tiles[i].count;
     }
     basins_join(&graph, 1);
     basins_settle(&graph);
@@ -267,8 +293,8 @@ bool drainage_fill(const drainage *map, plane *filled_m) {
     bool done = job_stage(job, "fill pits", 2 * (uint64_t)map->tile_count) &&
                 plane_create(job, filled_m, map->width, map->height, sizeof(float)) &&
                 plane_create(job, &fill.gates, map->width, map->height, sizeof(uint16_t)) &&
-                parallel_for(job, map->tile_count, fill_to_gates, &fill) && find_gate_levels(&fill) &&
-                parallel_for(job, map->tile_count, raise_to_gate_levels, &fill);
+                ranks_for(job, map->tile_count, fill_to_gates, &fill) && find_gate_levels(&fill) &&
+                ranks_for(job, map->tile_count, raise_to_gate_levels, &fill);
 
     for (int i = 0; tiles && i < map->tile_count; i++) {
         memory_free(tiles[i].passes);

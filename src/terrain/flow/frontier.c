@@ -1,6 +1,6 @@
 #include "terrain/flow/frontier.h"
 
-#include "base/parallel.h"
+#include "base/ranks.h"
 
 #include <string.h>
 
@@ -47,11 +47,9 @@ static int window_of(const frontier *front, cell_place place) {
     return (place.y + front->shift) / side * front->windows_across + (place.x + front->shift) / side;
 }
 
-// A counting sort. In four rounds each cell is off the rims at least twice.
-static bool plan_round(frontier *front) {
+// A counting sort, which empties the workers' lists.
+static bool sort_into_visits(frontier *front) {
     const drainage *map = front->map;
-    static const int quarters[] = {0, 2, 1, 3};
-    front->shift = quarters[++front->round % COUNT_OF(quarters)] * map->side / 4;
     memset(front->window_ends, 0, front->window_count * sizeof *front->window_ends);
     for (int worker = 0; worker < map->job->run.threads; worker++) {
         for (size_t i = 0; i < front->deferred[worker].count; i++) {
@@ -79,6 +77,33 @@ static bool plan_round(frontier *front) {
         list->count = 0;
     }
     return true;
+}
+
+// Leaves this rank with the cells of its own share of the windows, as if its first worker had deferred them.
+static bool deal_cells(frontier *front) {
+    job *job = front->map->job;
+    int rank_count = ranks_count(job);
+    SCOPED size_t *starts = ALLOC(job, size_t, rank_count + 1);
+    if (!starts) {
+        return false;
+    }
+    for (int rank = 1; rank <= rank_count; rank++) {
+        starts[rank] =
+            front->window_ends[share_start(front->window_count, rank, rank_count) - 1] * sizeof(cell_place);
+    }
+    bytes received;
+    bool is_dealt = ranks_deal(job, front->cells, starts, &received);
+    memory_free(front->deferred[0].cells);
+    front->deferred[0] = (deferred_cells){(cell_place *)received.data, received.size / sizeof(cell_place)};
+    return is_dealt;
+}
+
+// In four rounds each cell is off the rims at least twice.
+static bool plan_round(frontier *front) {
+    static const int quarters[] = {0, 2, 1, 3};
+    front->shift = quarters[++front->round % COUNT_OF(quarters)] * front->map->side / 4;
+    return sort_into_visits(front) &&
+           (ranks_count(front->map->job) == 1 || (deal_cells(front) && sort_into_visits(front)));
 }
 
 // The quarters of a tile that hold the cells and those next to them, within the window.
@@ -116,21 +141,23 @@ static bool run_visit(void *context, int index, int worker) {
 
 bool frontier_run(const drainage *map, const char *stage, frontier_task *task, void *context) {
     job *job = map->job;
-    frontier front = {map, task, context, .windows_across = map->tiles_across + 1,
-                      .visit_count = map->tile_count};
+    frontier front = {map, task, context, .windows_across = map->tiles_across + 1};
     front.window_count = front.windows_across * (map->tile_count / map->tiles_across + 1);
     SCOPED deferred_cells *deferred = front.deferred = ALLOC(job, deferred_cells, job->run.threads);
     SCOPED size_t *window_ends = front.window_ends = ALLOC(job, size_t, front.window_count);
     SCOPED window_cells *visits = front.visits = ALLOC(job, window_cells, front.window_count);
 
-    bool going = job_stage(job, stage, (uint64_t)VISITS_A_TILE * map->tile_count);
-    while (going && front.visit_count > 0) {
-        going = parallel_for(job, front.visit_count, run_visit, &front) && plan_round(&front);
+    bool going = job_stage(job, stage, (uint64_t)VISITS_A_TILE * map->tile_count) &&
+                 ranks_for(job, map->tile_count, run_visit, &front);
+    while (going && plan_round(&front) && ranks_most(job, front.visit_count) > 0) {
+        ON_EACH_RANK(job) {
+            going = parallel_for(job, front.visit_count, run_visit, &front);
+        }
     }
 
     for (int worker = 0; deferred && worker < job->run.threads; worker++) {
         memory_free(deferred[worker].cells);
     }
     memory_free(front.cells);
-    return going;
+    return job_ok(job);
 }

@@ -2,6 +2,8 @@
 // A visit works on all but the rim of its area, and defers the cells that it could not finish.
 // Each later round visits only the surroundings of deferred cells, with the tiles shifted. So a river
 // that runs along a border takes one more visit, not one for each time that it crosses.
+// Among ranks, deferred cells are all that a round passes on: to the rank in whose share their next visit
+// lies.
 #pragma once
 
 #include "terrain/flow/drainage.h"

@@ -1,6 +1,6 @@
 // Multiple-direction accumulation. Shares are rounded, so they do not add up across tiles as D8's
 // paths do: a cell is split only once all of its donors have given, however many rounds that takes.
-#include "base/parallel.h"
+#include "base/ranks.h"
 #include "terrain/flow/frontier.h"
 
 #include <math.h>
@@ -129,7 +129,7 @@ bool drainage_mfd(const drainage *map, const plane *filled_m, plane *distances) 
     sharing share = {map, filled_m, distances, .floats = floats, numbers, shares, donors, totals};
     bool done = plane_create(map->job, &share.totals, map->width, map->height, sizeof(water)) &&
                 frontier_run(map, "flow", visit_cells, &share) &&
-                parallel_for(map->job, map->tile_count, write_areas, &share);
+                ranks_for(map->job, map->tile_count, write_areas, &share);
     plane_free(&share.totals);
     return done;
 }
