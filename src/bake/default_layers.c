@@ -47,6 +47,14 @@ static void print_strength(const layer_printer *layer, double strength) {
     print(layer->out, "        strength: %g\n", strength);
 }
 
+// A river's bed is wide and level. It is pale soil with bars of stone and silt, or it would be a blank ribbon.
+static void where_river(const layer_printer *layer, double strength, double patches) {
+    const thresholds *fit = layer->fit;
+    where_above(layer, MASK_FLOW, (fade){fit->stream_m2.to, 10.0 * fit->stream_m2.to});
+    print_strength(layer, strength);
+    print_noise(layer, 0.9, tidy(0.6 * fit->fine_m), patches);
+}
+
 static void print_grass(const layer_printer *layer) {
     if (layer->patches < 1.0) {
         print(layer->out, "    where:\n      - strength: 1\n");
@@ -79,6 +87,7 @@ static void print_dirt(const layer_printer *layer) {
     print_range(layer, true, MASK_CAVITY, "below", (fade){0.0, fit->hollow_cavity.to});
     print_strength(layer, 0.2);
     print_noise(layer, 0.0, 3.0 * fit->broad_m, 0.35);
+    where_river(layer, 0.9, 0.8);
     if (fit->is_mountain) {
         where_above(layer, MASK_HEIGHT, fit->alpine_m);
         and_below(layer, MASK_CAVITY, (fade){0.0, tidy(2.0 * fit->hollow_cavity.to)});
@@ -91,10 +100,9 @@ static void print_sediment(const layer_printer *layer) {
     const thresholds *fit = layer->fit;
     print(layer->out, "    where:\n");
     where_above(layer, MASK_FLOW, fit->stream_m2);
-    print_strength(layer, 0.55);
+    print_strength(layer, 0.4);
     print_noise(layer, 0.5, fit->fine_m, 1.0);
-    where_above(layer, MASK_FLOW, (fade){fit->stream_m2.to, 10.0 * fit->stream_m2.to});
-    print_noise(layer, 0.5, fit->fine_m, 1.0);
+    where_river(layer, 0.85, 0.35);
     where_above(layer, MASK_GULLY, (fade){0.45, 0.9});
     print_strength(layer, 0.6);
     print_noise(layer, 0.3, fit->fine_m, 1.0);
@@ -111,6 +119,7 @@ static void print_ridge(const layer_printer *layer) {
     where_above(layer, MASK_CURVATURE, fit->ridge_curvature);
     print_strength(layer, 0.85);
     print_noise(layer, 0.5, fit->fine_m, 1.0);
+    where_river(layer, 0.7, 0.3);
     if (fit->is_mountain) {
         where_above(layer, MASK_HEIGHT, fit->alpine_m);
         and_above(layer, MASK_SLOPE, (fade){fit->bare_deg.from - 8.0, fit->bare_deg.to - 6.0});
@@ -161,8 +170,8 @@ typedef struct layer_kind {
 static const layer_kind kinds[] = {
     {"grass", ROLE_GRASS, "The first layer lies wherever no other does.", print_grass},
     {"moss", ROLE_MOSS, "In hollows, and on shaded slopes.", print_moss},
-    {"dirt", ROLE_DIRT, "Where plants thin out: on steeper, sunnier, drier and higher ground.", print_dirt},
-    {"ridge", ROLE_ROCK, "Worn through to stone on crests.", print_ridge},
+    {"dirt", ROLE_DIRT, "Where plants thin out: on steeper, sunnier, drier and higher ground, and by rivers.", print_dirt},
+    {"ridge", ROLE_ROCK, "Worn through to stone on crests, and in the beds of rivers.", print_ridge},
     {"sediment", ROLE_SAND, "Wherever water gathers.", print_sediment},
     {"snow", ROLE_SNOW, "Above the snow line, and lower in shaded hollows.", print_snow},
     {"rock", ROLE_ROCK, "On steep ground, and always on cliffs.", print_rock},
