@@ -6,7 +6,6 @@
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { spyOnCover } from "../tests/web/support/cover_spy.mjs";
 import { gpu, headless } from "../tests/web/support/headless.mjs";
 import { serve } from "../tests/web/support/served_world.mjs";
 
@@ -32,15 +31,15 @@ await client.settled();
 let run;
 const now = () => (performance.now() - run.startMs) / 1000;
 const busyS = () => readFileSync("/proc/thread-self/schedstat", "utf8").split(" ")[0] / 1e9;
-spyOnCover(client, (map) => {
-  if (map === 0 && run && studio.news.state === "baking") {
-    run.tiles++;
-    run.coverS = now();
-    run.coverCpuS = busyS() - run.startCpuS;
+client.addEventListener("frame", () => {
+  const { pagesPlaced, pagesWanted } = client.stats();
+  if (run?.toldS && !run.shownS && pagesPlaced - run.startPages >= pagesWanted) {
+    run.shownS = now();
+    run.shownCpuS = busyS() - run.startCpuS;
   }
 });
 for (let index = 0; index < Number(options.runs); index++) {
-  run = { startMs: performance.now(), startCpuS: busyS(), tiles: 0 };
+  run = { startMs: performance.now(), startCpuS: busyS(), startPages: client.stats().pagesPlaced };
   writeFileSync(recipe, index % 2 ? original : original.replace(text, otherText));
   await once(studio, "news");
   run.toldS = now();
@@ -48,7 +47,7 @@ for (let index = 0; index < Number(options.runs); index++) {
   await once(studio, "news");
   run.bakedS = now();
   await Promise.all([shown, client.settled()]);
-  console.log(JSON.stringify({ ...run, adapter: client.stats().adapter }));
+  console.log(JSON.stringify({ ...run, ...client.stats() }));
 }
 writeFileSync(recipe, original);
 await server.kill();

@@ -24,12 +24,12 @@ def main():
         command = ["node", report.ROOT / "bench/iterate.mjs", recipe, rock, gentler, "--runs", report.RUNS]
         lines = subprocess.check_output([*map(str, command), *sys.argv[1:]], cwd=report.ROOT, text=True)
     runs = [json.loads(line) for line in lines.splitlines()]
-    report.heading(f"A rule saved, {SIDE}² ({runs[0]['adapter']}, {runs[0]['tiles']} tiles in view)")
+    report.heading(f"A rule saved, {SIDE}² ({runs[0]['adapter']}, {runs[0]['pagesWanted']} pages in view)")
     for work, key, limit_s in [
         ("The viewer has the rules", "toldS", 1),
-        ("Its weights in view are redone", "coverS", 1),
-        ("The viewer's CPU time for that", "coverCpuS", 1),
-        ("The view is settled", "settledS", 1),
+        ("Every page in view shows them", "shownS", 1),
+        ("The viewer's CPU time for that", "shownCpuS", 1),
+        ("The view has sharpened and settled", "settledS", None),
         ("The whole bake has followed", "bakedS", None),
     ]:
         seconds = statistics.median(run[key] for run in runs)

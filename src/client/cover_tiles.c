@@ -10,7 +10,7 @@
 
 static_assert((int)SLOT_BORDER == (int)TILE_BORDER, "a slot is a quarter of a baked tile, block for block");
 
-enum { SLOTS_A_TILE = TILE_SIDE / SLOT_INSIDE, SLOT_TEXELS = SLOT_SIDE * SLOT_SIDE };
+enum { SLOTS_A_TILE = TILE_SIDE / SLOT_INSIDE, SLOT_TEXELS = SLOT_SIDE * SLOT_SIDE, DRAFT_LEVELS = 2 };
 
 // The channel of the character map that each role adds to. Channel 0 is the occlusion.
 static const int character_channels[ROLE_COUNT] = {[ROLE_ROCK] = 1, [ROLE_GRASS] = 2, [ROLE_MOSS] = 2,
@@ -175,17 +175,20 @@ static bool decode_baked(const manifest *world, tile_key baked, rect blocks, boo
     return !bake_has_live_rules() || live_rules_apply(world, baked, blocks, cover);
 }
 
-bool cover_of_tile(const manifest *world, tile_key tile, rect part, bool with_masks, cover_texels *cover) {
+bool cover_of_tile(const manifest *world, cover_order order, cover_texels *cover) {
     const pyramid_shape *shape = &atlas_cache(PYRAMID_COVER)->shape;
-    int finer = MAX(shape->baked_level - tile.level, 0);
+    tile_key tile = order.tile;
+    rect part = order.part;
+    int drafted = order.is_draft ? MIN(DRAFT_LEVELS, shape->top_level - tile.level) : 0;
+    int finer = MAX(shape->baked_level - tile.level, drafted);
     tile_key baked = {tile.level + finer - shape->baked_level, tile.x >> finer, tile.y >> finer};
     rect blocks = baked_blocks_under(tile, part, finer);
-    if (!decode_baked(world, baked, blocks, with_masks, cover)) {
+    if (!decode_baked(world, baked, blocks, order.with_masks, cover)) {
         return false;
     }
     bool is_as_baked = finer == 0 && blocks.width == part.width && blocks.height == part.height;
     for (int map = 0; !is_as_baked && map < cover_map_count(world); map++) {
-        if (map != COVER_MASKS || with_masks) {
+        if (map != COVER_MASKS || order.with_masks) {
             magnify(&cover->maps[map], tile, part, finer);
         }
     }

@@ -16,9 +16,15 @@ static inline uint8_t *cover_weight(const cover_texels *cover, int layer, int te
 // False while it is on its way.
 bool cover_decode(tile_set set, int map, tile_key baked, rect blocks, slot_texels *texels);
 
-// Fills each map with some of a slot's texels, in packed rows. False while any of the bake is on its way.
-// Without `with_masks`, that map is left as it is.
-bool cover_of_tile(const manifest *world, tile_key tile, rect part, bool with_masks, cover_texels *cover);
+typedef struct cover_order {
+    tile_key tile;
+    rect part;       // of its slot
+    bool with_masks; // else that map is left as it is
+    bool is_draft;   // enlarged from a coarser level, for a tenth of the work
+} cover_order;
+
+// Fills each map with the part's texels, in packed rows. False while any of the bake is on its way.
+bool cover_of_tile(const manifest *world, cover_order order, cover_texels *cover);
 
 // The share of a baked tile that each layer covers.
 void cover_shares(const manifest *world, const cover_texels *cover, float shares[LAYER_LIMIT]);

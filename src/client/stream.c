@@ -25,6 +25,8 @@ static struct {
     bool has_first_view;
     bool is_edited;    // since the last update
     bool is_restyling; // someone waits to see new rules, and would rather have them soon than smoothly
+    bool is_drafting;
+    bool is_draft_due; // the rules have changed since the last sweep began
     settings applied;
 } stream;
 
@@ -37,7 +39,7 @@ typedef struct progress {
 
 static void start(scene *scene) {
     materials_start();
-    stream.has_first_view = false;
+    stream.has_first_view = stream.is_drafting = stream.is_draft_due = false;
     stream.applied = scene->settings;
     pages_start(scene);
 }
@@ -63,10 +65,21 @@ bool stream_has_first_view(void) {
     return stream.has_first_view;
 }
 
-static void restyle(scene *scene UNUSED) {
+static void begin_sweep(void) {
     tile_cache_outdate(atlas_cache(PYRAMID_COVER), EVERYWHERE, PYRAMID_MAX_LEVELS);
     tile_cache_outdate(atlas_cache(PYRAMID_PAGES), EVERYWHERE, PYRAMID_MAX_LEVELS);
     stream.is_restyling = true;
+    stream.is_drafting = stream.is_draft_due;
+    stream.is_draft_due = false;
+}
+
+// Rules that are not baked take over a second for a whole view, so a draft sweeps it first. That is left to
+// finish, or a slider that keeps moving would never reach the last tiles. Software would not show it.
+static void restyle(scene *scene) {
+    stream.is_draft_due = bake_has_live_rules() && !scene->is_software;
+    if (!stream.is_drafting || !stream.is_draft_due) {
+        begin_sweep();
+    }
 }
 
 static bool shows_masks(const settings *settings) {
@@ -132,7 +145,7 @@ static bool fill_cover(const scene *scene, tile_key tile) {
     tile_cache *cover = atlas_cache(PYRAMID_COVER);
     bool with_masks = shows_masks(&scene->settings);
     rect part = tile_cache_lacking_texels(cover, tile);
-    if (!cover_of_tile(scene->world, tile, part, with_masks, &texels)) {
+    if (!cover_of_tile(scene->world, (cover_order){tile, part, with_masks, stream.is_drafting}, &texels)) {
         return false;
     }
     int slot = tile_cache_place(cover, tile);
@@ -162,9 +175,11 @@ static bool shows_in_picture(int pyramid, tile_key tile) {
 }
 
 // `fill` is false if its data is on its way. However slow the machine, one tile a frame is filled.
-static void fill_lacking(const scene *scene, int pyramid, bool (*fill)(const struct scene *, tile_key),
+// Returns whether none is lacking now.
+static bool fill_lacking(const scene *scene, int pyramid, bool (*fill)(const struct scene *, tile_key),
                          progress *progress) {
     const tile_cache *cache = atlas_cache(pyramid);
+    bool is_whole = true;
     for (int i = 0; i < cache->want_count; i++) {
         tile_key tile = cache->wants[i].tile;
         if (!tile_cache_lacks(cache, tile)) {
@@ -186,7 +201,9 @@ static void fill_lacking(const scene *scene, int pyramid, bool (*fill)(const str
         } else {
             progress->activity |= ACTIVITY_WAITING;
         }
+        is_whole &= !tile_cache_lacks(cache, tile);
     }
+    return is_whole;
 }
 
 // Nothing large comes before the first view.
@@ -225,8 +242,12 @@ static int update(scene *scene, float elapsed_s UNUSED) {
                          .activity = load_materials(scene) | (stream.is_edited ? ACTIVITY_MOVED : 0)};
     stream.is_edited = false;
     fill_lacking(scene, PYRAMID_GROUND, fill_ground, &progress);
-    fill_lacking(scene, PYRAMID_COVER, fill_cover, &progress);
-    fill_lacking(scene, PYRAMID_PAGES, fill_page, &progress);
+    bool is_swept = fill_lacking(scene, PYRAMID_COVER, fill_cover, &progress);
+    is_swept &= fill_lacking(scene, PYRAMID_PAGES, fill_page, &progress);
+    if (is_swept && stream.is_drafting) {
+        begin_sweep();
+        progress.activity |= ACTIVITY_WORKING;
+    }
     stream.is_restyling &= progress.activity != 0;
 
     if (!has_top_levels()) {

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { PNG } from "pngjs";
 import { create } from "webgpu";
-import { slotBorder, slotSide, spyOnCover } from "./support/cover_spy.mjs";
+import { seePages, slotBorder, slotSide, spyOnCover } from "./support/cover_spy.mjs";
 import { openEditor } from "./support/editing.mjs";
 import { headless } from "./support/headless.mjs";
 import { knoll, serve } from "./support/served_world.mjs";
@@ -77,11 +77,12 @@ const currentBake = (world = "alps.world") => JSON.parse(fs.readFileSync(file(`$
 
 /** Makes a change, and waits until its bake has ended and shows. */
 async function baked(change) {
-  const ended = new Promise((resolve) =>
-    studio.addEventListener("news", () => studio.news.state !== "baking" && resolve(studio.news)),
-  );
+  const ended = Promise.withResolvers();
+  const listen = () => studio.news.state !== "baking" && ended.resolve(studio.news);
+  studio.addEventListener("news", listen);
   await change();
-  const news = await ended;
+  const news = await ended.promise;
+  studio.removeEventListener("news", listen);
   await client.settled();
   return news;
 }
@@ -187,4 +188,25 @@ test("the watcher never rebases edits", async () => {
   assert.match(news.mistake, /has edits that were made on another heightmap/);
   assert.deepEqual([currentBake(), server.height(64, 64)], [bake, 156]);
   assert.equal((await baked(() => saveGround(0))).bake, bake);
+});
+
+test("a slider changes all of the view as a draft, before any of it is worked out in full", async () => {
+  await baked(() => saveByRename("alps.yaml", recipe("[200, 202]").replace("resolution: 128", "resolution: 512")));
+  client.exports.start(false);
+  await client.settled();
+  seePages(client, { texelM: 0.5, across: 4 });
+  await client.settled();
+
+  const snowInSlots = [];
+  spyOnCover(client, (map, texels) => {
+    if (map === 2) snowInSlots.push(texels.filter((_, at) => at % 4 === snow));
+  });
+  await studio.try(new Map([130, 130.1].entries()));
+  await client.settled();
+  const slots = 2 * 2 + 4 * 4;
+  assert.equal(snowInSlots.length, 2 * slots);
+  const [draft, full] = [snowInSlots.slice(0, slots), snowInSlots.slice(slots)];
+  const apart = draft.map((weights, slot) => weights.filter((weight, at) => Math.abs(weight - full[slot][at]) > 8).length);
+  assert.ok(draft.some((weights) => weights.includes(255)));
+  assert.ok(Math.max(...apart) > 0 && Math.max(...apart) < 0.1 * slotSide ** 2, `${apart}`);
 });

@@ -13,3 +13,16 @@ export function spyOnCover({ gpu, heap }, listener) {
     write(handle, level, map, x, y, width, height, texels);
   };
 }
+
+/** The null adapter draws nothing, so its feedback is noise. This asks for a square of pages instead. */
+export function seePages(client, { texelM, across }) {
+  const tableSide = 64;
+  const level = Math.round(Math.log2(texelM * client.stats().pageTexelsPerM));
+  client.gpu.readBuffer = (_, into, size, done) => {
+    const tags = new Int32Array(client.heap.bytes(into).buffer, into, size / 4).fill(0);
+    for (let row = 0; row < across; row++) tags.subarray((level * tableSide + row) * tableSide).fill(1, 0, across);
+    client.heap.bytes(done)[0] = 1;
+    client.wake();
+  };
+  client.redraw();
+}
