@@ -52,14 +52,15 @@ export interface Platform {
 /** Emits "opened" for each world or new bake, "frame" after each update, and "timed" for each frame that was. */
 export class Client extends EventTarget {
   readonly heap = new Heap(() => this.exports);
+  private readonly end = Promise.withResolvers<never>();
+  private readonly breakDown = this.end.reject;
   /** Rejects if the client breaks down. It never resolves. */
-  readonly running: Promise<never>;
+  readonly running = this.end.promise;
   private instance?: WebAssembly.Instance;
   private currentGpu?: Gpu;
   private adapterName = "";
   private isAwake = true;
   private rouse = () => {};
-  private breakDown = (_: unknown) => {};
   private waiters: (() => void)[] = [];
   private downloadedBytes = 0;
   private firstViewBytes = 0;
@@ -68,9 +69,6 @@ export class Client extends EventTarget {
 
   private constructor(private readonly platform: Platform) {
     super();
-    this.running = new Promise((_, reject) => {
-      this.breakDown = reject;
-    });
   }
 
   /** `prepare` runs before the first frame. */

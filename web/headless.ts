@@ -43,13 +43,13 @@ export async function openHeadless(options: HeadlessOptions) {
     report: (message) => void (message && reports.push(message)),
   };
 
-  let opened: Promise<unknown> | undefined;
+  const opened = Promise.withResolvers();
   const client = await Client.start(platform, (starting) => {
     starting.resize(...size);
     if (options.isLab) starting.exports.enterLab();
-    opened = new Promise((resolve) => starting.addEventListener("opened", resolve));
+    starting.addEventListener("opened", opened.resolve);
   });
-  await Promise.race([opened, client.running]);
+  await Promise.race([opened.promise, client.running]);
   const view = (link: string) => applyLink(client, new URLSearchParams(link));
   view(options.link ?? "");
 

@@ -5,17 +5,17 @@ const stallMs = 10_000;
 const longestRetryMs = 5_000;
 
 /** Collects a stream's bytes, and gives up on one that passes `limit`. */
-async function collect(stream: ReadableStream<Uint8Array>, limit: number, onChunk = () => {}) {
-  const chunks: Uint8Array[] = [];
+function collect(stream: ReadableStream<Uint8Array>, limit: number, onChunk = () => {}) {
   let size = 0;
-  const write = (chunk: Uint8Array) => {
-    size += chunk.length;
-    if (size > limit) throw new RangeError("Too much data.");
-    chunks.push(chunk);
-    onChunk();
-  };
-  await stream.pipeTo(new WritableStream({ write }));
-  return new Uint8Array(await new Blob(chunks as BlobPart[]).arrayBuffer());
+  const counter = new TransformStream<Uint8Array>({
+    transform(chunk, out) {
+      size += chunk.length;
+      if (size > limit) throw new RangeError("Too much data.");
+      out.enqueue(chunk);
+      onChunk();
+    },
+  });
+  return new Response(stream.pipeThrough(counter)).bytes();
 }
 
 export async function download(url: URL, attempt: number): Promise<Uint8Array | undefined> {

@@ -10,7 +10,7 @@ export function readBack(device: GPUDevice, size: number, copy: (staging: GPUBuf
   const free = spare.get(device) ?? new Set();
   spare.set(device, free);
   const staging =
-    [...free].find((buffer) => buffer.size === size) ??
+    free.values().find((buffer) => buffer.size === size) ??
     device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
   free.delete(staging);
   copy(staging);

@@ -39,7 +39,7 @@ export class Resources {
   constructor(private readonly device: GPUDevice) {}
 
   get bytes(): number {
-    return [...this.byHandle.values()].reduce((sum, resource) => sum + resource.bytes, 0);
+    return this.byHandle.values().reduce((sum, resource) => sum + resource.bytes, 0);
   }
 
   createBuffer(name: string, size: number, usage: number): number {
