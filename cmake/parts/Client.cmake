@@ -53,6 +53,8 @@ file(GLOB shared_sources CONFIGURE_DEPENDS
   src/kernels/run/block_decode.c
   src/kernels/run/compute.c
   src/kernels/run/cpu.c
+  src/plants/canopy.c
+  src/plants/colours.c
   src/plants/edited_ground.c
   src/plants/habitat.c
   src/plants/scatter.c

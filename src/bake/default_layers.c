@@ -47,7 +47,8 @@ static void print_strength(const layer_printer *layer, double strength) {
     print(layer->out, "        strength: %g\n", strength);
 }
 
-// A river's bed is wide and level. It is pale soil with bars of stone and silt, or it would be a blank ribbon.
+// A river's bed is wide and level. It is pale soil with bars of stone and silt, or it would be a blank
+// ribbon.
 static void where_river(const layer_printer *layer, double strength, double patches) {
     const thresholds *fit = layer->fit;
     where_above(layer, MASK_FLOW, (fade){fit->stream_m2.to, 10.0 * fit->stream_m2.to});
@@ -170,7 +171,8 @@ typedef struct layer_kind {
 static const layer_kind kinds[] = {
     {"grass", ROLE_GRASS, "The first layer lies wherever no other does.", print_grass},
     {"moss", ROLE_MOSS, "In hollows, and on shaded slopes.", print_moss},
-    {"dirt", ROLE_DIRT, "Where plants thin out: on steeper, sunnier, drier and higher ground, and by rivers.", print_dirt},
+    {"dirt", ROLE_DIRT, "Where plants thin out: on steeper, sunnier, drier and higher ground, and by rivers.",
+     print_dirt},
     {"ridge", ROLE_ROCK, "Worn through to stone on crests, and in the beds of rivers.", print_ridge},
     {"sediment", ROLE_SAND, "Wherever water gathers.", print_sediment},
     {"snow", ROLE_SNOW, "Above the snow line, and lower in shaded hollows.", print_snow},

@@ -121,7 +121,6 @@ static void find_plants_keys(const plan *plan, digest *keys) {
     plants_key_add(plan, &keys[PART_PLANTS]);
     if (plants_stored_masks(plan)) {
         DIGEST_ADD(&keys[PART_PLANTS], keys[PART_MASKS]);
-        DIGEST_ADD(&keys[PART_PLANTS], keys[PART_IMAGES]);
     }
     DIGEST_ADD(&keys[PART_CANOPY], keys[PART_PLANTS]);
     DIGEST_ADD(&keys[PART_CANOPY], keys[PART_WEIGHTS]);

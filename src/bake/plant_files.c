@@ -3,8 +3,11 @@
 #include "bake/shards.h"
 #include "base/memory.h"
 #include "base/ranks.h"
+#include "formats/kept_tiles.h"
 #include "plants/build.h"
 #include "plants/canopy.h"
+#include "plants/world_plants.h"
+#include "world/areas.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,8 +32,7 @@ void plants_key_add(const plan *plan, digest *key) {
 }
 
 uint32_t plants_stored_masks(const plan *plan) {
-    return plant_rules_masks(&plan->scatter.rules, -1) &
-           (MASK_BIT(MASK_GULLY) | MASK_BIT(MASK_SHORE) | ~ALL_MASKS);
+    return plant_rules_masks(&plan->scatter.rules, -1) & (MASK_BIT(MASK_GULLY) | MASK_BIT(MASK_SHORE));
 }
 
 typedef struct map_maker {
@@ -51,9 +53,7 @@ static bool fill_maps(compute_device *device, void *context) {
     mask_grid grid = {site->grid.origin_x_m + (spacing_x_m - site->grid.spacing_x_m) / 2,
                       site->grid.origin_z_m + (spacing_z_m - site->grid.spacing_z_m) / 2, spacing_x_m,
                       spacing_z_m};
-    mask_tiles_desc desc = {&site->survey, grid,
-                            MASK_BIT(MASK_HEIGHT) | (plants_stored_masks(maker->plan) & ALL_MASKS),
-                            MASK_TILE_SIDE};
+    mask_tiles_desc desc = {&site->survey, grid, plants_stored_masks(maker->plan), MASK_TILE_SIDE};
     mask_tiles *tiles = mask_tiles_create(maker->job, device, &desc);
     for (int i = 0; tiles && i < tile_count(width, height, MASK_TILE_SIDE); i++) {
         rect area = tile_area(width, height, MASK_TILE_SIDE, i);
@@ -63,13 +63,7 @@ static bool fill_maps(compute_device *device, void *context) {
         }
         for (const plant_map *map = maker->header->maps; map < maker->header->maps + maker->header->map_count;
              map++) {
-            // No map is of the heights, so their plane is spare.
-            float *values =
-                mask_tile_values(&tile, map->mask < MASK_COUNT ? (mask_id)map->mask : MASK_HEIGHT);
-            if (map->mask >= MASK_COUNT && !plan_sample_image(maker->job, maker->plan, map->mask - MASK_COUNT,
-                                                              &grid, area, values, (size_t)tile.stride)) {
-                return false;
-            }
+            const float *values = mask_tile_values(&tile, (mask_id)map->mask);
             for (int y = 0; y < area.height; y++) {
                 uint8_t *row = maker->bytes + map->first_byte + (area.y + y) * width + area.x;
                 for (int x = 0; x < area.width; x++) {
@@ -87,11 +81,6 @@ static bool make_maps(map_maker *maker) {
     plant_header *header = maker->header;
     int shrink = DIVIDE_UP(MAX(site->texels_x, site->texels_z), MAX_PLANT_MAP_SIDE);
     for (uint32_t masks = plants_stored_masks(maker->plan); masks; masks &= masks - 1) {
-        if (header->map_count == MAX_PLANT_MAPS) {
-            return job_fail(maker->job, KNOLL_ERROR_INPUT,
-                            "%s: species can read at most %d of gully, shore_m and the mask images",
-                            maker->plan->recipe.file.text, MAX_PLANT_MAPS);
-        }
         int mask = __builtin_ctz(masks);
         plant_map *map = &header->maps[header->map_count++];
         *map = (plant_map){mask, DIVIDE_UP(site->texels_x, shrink), DIVIDE_UP(site->texels_z, shrink),
@@ -149,18 +138,47 @@ bool plant_library_write(job *job, const plan *plan, draft *draft) {
            write_portraits(job, &draft->world, &built.portraits);
 }
 
+typedef struct canopy_work {
+    job *job;
+    const baked_world *world;
+    const plant_library *library;
+    grid_size size;
+    uint8_t (*texels)[4];
+} canopy_work;
+
+static bool draw_canopy_band(void *context, int band, int) {
+    const canopy_work *work = context;
+    ON_EXIT(kept_tiles_free) kept_tiles tiles = {work->job, work->world};
+    scatter_source source = {work->job, work->library, {&work->world->manifest, kept_tiles_get, &tiles}};
+    int width = work->size.width;
+    int top = band * CANOPY_SQUARE_SIDE;
+    rect rows = {0, top, width, MIN(CANOPY_SQUARE_SIDE, work->size.height - top)};
+    for (rect square = {}; area_next_piece(rows, CANOPY_SQUARE_SIDE, &square);) {
+        if (!canopy_draw(&source, square, work->texels + top * width + square.x, width)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool canopy_write(job *job, const draft *draft) {
     const baked_world *world = &draft->world;
     if (draft->kept[PART_CANOPY] || world->manifest.plant_library_bytes == 0) {
         return true;
     }
-    ON_EXIT(image_free) image canopy = {0};
-    if (!canopy_draw(job, world, &canopy)) {
+    grid_size size = canopy_size(&world->manifest);
+    int bands = DIVIDE_UP(size.height, CANOPY_SQUARE_SIDE);
+    size_t byte_count = (size_t)4 * size.width * size.height;
+    SCOPED uint8_t *texels = ALLOC(job, uint8_t, byte_count);
+    ON_EXIT(world_plants_free) world_plants plants = {};
+    canopy_work work = {job, world, &plants.library, size, (uint8_t (*)[4])texels};
+    if (!texels || !job_stage(job, "canopy", (uint64_t)bands) || !world_read_plants(job, world, &plants) ||
+        !ranks_for(job, bands, draw_canopy_band, &work) ||
+        !ranks_combine(job, REDUCE_OR, texels, byte_count)) {
         return false;
     }
     ON_LEADER(job) {
-        write_file(job, world, CANOPY_FILE,
-                   (bytes){canopy.pixels, image_row_size(&canopy) * (size_t)canopy.height});
+        write_file(job, world, CANOPY_FILE, (bytes){texels, byte_count});
     }
     return job_ok(job);
 }

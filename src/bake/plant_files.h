@@ -4,10 +4,10 @@
 #include "bake/draft.h"
 #include "bake/plan.h"
 
-// Folds in everything that the library is made from, but for the masks and mask images.
+// Folds in everything that the library is made from, but for the masks.
 void plants_key_add(const plan *plan, digest *key);
 
-// The masks and mask images that the library has to hold itself, as MASK_BITs.
+// The masks that the library has to hold itself, as MASK_BITs.
 uint32_t plants_stored_masks(const plan *plan);
 
 // Sets their sizes in the draft's manifest.

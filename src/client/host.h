@@ -16,7 +16,7 @@ IMPORT(host, now) double host_now_ms(void);
 // A world has been opened, so its layers are known.
 IMPORT(host, opened) void host_opened(void);
 
-// Tells the user why there is no world to show.
+// Tells the user why the world, or part of it, cannot be shown.
 IMPORT(host, failed) void host_failed(const char *message);
 
 // Memory for what the script passes in. Running out of it ends the client.

@@ -1,10 +1,10 @@
 #include "client/vegetation.h"
 
 #include "client/bake_reader.h"
+#include "client/canopy.h"
 #include "client/part.h"
 #include "client/plant_cells.h"
 #include "client/stream.h"
-#include "render/canopy.h"
 #include "render/plant_pool.h"
 #include "render/plants.h"
 #include "render/tile_cache.h"
@@ -21,8 +21,7 @@ typedef struct placed_plants {
 static uint8_t *library_file;
 static plant_library library;
 static bool is_refused;   // the library was whole, but made no sense
-static bool is_asked_for; // by a tool or a prop
-static digest canopy_key; // of the one that is shown
+static bool is_asked_for; // by a tool, a prop or an edit
 static job scatter_job;
 static scatter_source source = {&scatter_job, .ground.tile = bake_source_tile};
 static placed_plants groups[GROUP_COUNT];
@@ -46,6 +45,8 @@ void vegetation_use_edits(const ground_source *edited, retexturer *retexturer) {
 
 void vegetation_changed(map_area area) {
     plant_cells_outdate(area, NULL);
+    canopy_outdate(source.ground.manifest, area);
+    is_asked_for = true;
 }
 
 void vegetation_repainted(map_area area) {
@@ -71,7 +72,7 @@ static void start(scene *scene) {
     source.ground.manifest = scene->world;
     source.library = NULL;
     is_refused = false;
-    canopy_key = (digest){0};
+    canopy_start();
     for (int group = 0; group < GROUP_COUNT; group++) {
         groups[group].batch = (plant_batch){0};
         groups[group].is_stored = groups[group].count == 0;
@@ -101,22 +102,14 @@ static int load_library(const manifest *world) {
         host_failed(job.error.message);
         return 0;
     }
+    if (!gpu_has_feature("indirect-first-instance")) {
+        host_failed("Plants cannot be drawn properly here: this graphics adapter lacks WebGPU's "
+                    "indirect-first-instance. A newer browser or graphics driver may have it.");
+    }
     source.library = &library;
     plants_load(&library, textures);
     plant_cells_start(&library);
     return ACTIVITY_CHANGED | ACTIVITY_WORKING;
-}
-
-// Returns activity bits.
-static int load_canopy(const manifest *world) {
-    grid_size size = canopy_size(world);
-    const uint8_t *texels = bake_whole(CANOPY_FILE, (size_t)4 * size.width * size.height);
-    if (!texels) {
-        return ACTIVITY_WAITING;
-    }
-    canopy_show(texels, size);
-    canopy_key = world->part_keys[PART_CANOPY];
-    return ACTIVITY_CHANGED;
 }
 
 // What was placed by hand comes before what is scattered, which then fits itself into the rest.
@@ -140,8 +133,7 @@ static int update(scene *scene, float elapsed_s) {
     if (!stream_has_first_view()) {
         return ACTIVITY_WAITING;
     }
-    int activity =
-        digest_equal(canopy_key, scene->world->part_keys[PART_CANOPY]) ? 0 : load_canopy(scene->world);
+    int activity = canopy_is_outdated(scene->world) ? canopy_load(scene->world) : 0;
     if (!source.library) {
         return activity | (is_asked_for || plant_cells_are_near(scene) ? load_library(scene->world) : 0);
     }
@@ -154,12 +146,14 @@ static int update(scene *scene, float elapsed_s) {
         }
         plant_cells_list(scene);
     }
-    return activity | cells.activity | (were_placed ? ACTIVITY_MOVED : 0);
+    activity |= cells.activity | (were_placed ? ACTIVITY_MOVED : 0);
+    // The far forests wait until the plants nearby are done, so they take nothing from a stroke.
+    return activity ? activity : canopy_follow_edits(&source);
 }
 
 // Plants stand on the baked weights, so they wait for a bake of new rules.
 static void restyle(scene *scene) {
-    if (source.library && !digest_equal(canopy_key, scene->world->part_keys[PART_CANOPY])) {
+    if (source.library && canopy_is_outdated(scene->world)) {
         plant_cells_outdate(EVERYWHERE, NULL);
     }
 }

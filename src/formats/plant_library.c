@@ -31,10 +31,9 @@ impostor_view impostor_view_at(int column, int row) {
 
 grid_size canopy_size(const manifest *manifest) {
     const double finest_m = 16.0;
-    const int most_texels = 512;
     double east_m = manifest_extent_x_m(manifest);
     double south_m = manifest_extent_z_m(manifest);
-    double texel_m = MAX(MAX(east_m, south_m) / most_texels, finest_m);
+    double texel_m = MAX(MAX(east_m, south_m) / MAX_CANOPY_SIDE, finest_m);
     return (grid_size){MAX((int)(east_m / texel_m + 0.5), 1), MAX((int)(south_m / texel_m + 0.5), 1)};
 }
 
@@ -138,9 +137,8 @@ static bool rule_is_sound(const plant_header *header, const rule *rule) {
 }
 
 static bool map_is_sound(const plant_header *header, const plant_map *map) {
-    return within(map->mask, 0, MASK_COUNT + MAX_MASK_IMAGES - 1) &&
-           within(map->width, 1, MAX_PLANT_MAP_SIDE) && within(map->height, 1, MAX_PLANT_MAP_SIDE) &&
-           FLOATS_WITHIN(map->scale, 0, 1e9f) &&
+    return within(map->mask, 0, MASK_COUNT - 1) && within(map->width, 1, MAX_PLANT_MAP_SIDE) &&
+           within(map->height, 1, MAX_PLANT_MAP_SIDE) && FLOATS_WITHIN(map->scale, 0, 1e9f) &&
            within(map->first_byte, 0, header->map_byte_count - map->width * map->height);
 }
 

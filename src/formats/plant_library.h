@@ -24,8 +24,9 @@ enum {
     MAX_PLANT_DETAILS = 6,
     MAX_SPECIES = MAX_LAYERS, // they share the layers' kind of rules
     MAX_SPECIES_MODELS = MAX_PLANT_MODELS,
-    MAX_PLANT_MAPS = 8,
+    MAX_PLANT_MAPS = 2, // gully and shore_m
     MAX_PLANT_MAP_SIDE = 2048,
+    MAX_CANOPY_SIDE = 512,
 
     // The textures are one array of BC7 that is not sRGB: levels from the largest down to 1 by 1, and in
     // each one layer after another. Colours in it are sRGB, for the shader to convert.
@@ -128,7 +129,7 @@ typedef struct plant_species {
 
 // A mask that a rule reads and the tiles do not hold, over the whole extent: a byte a texel.
 typedef struct plant_map {
-    int32_t mask; // as in a rule_range
+    int32_t mask; // a mask_id
     int32_t width, height;
     int32_t first_byte;
     float scale; // the value is scale * (byte / 255)^2

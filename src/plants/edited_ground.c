@@ -2,6 +2,11 @@
 
 #include "retexture/source.h"
 
+// A path is painted with a layer that a species tolerates at best. It grows only on paint that it likes.
+#define LIKED_PAINT 0.7f
+// How well anything does under the plant brush, on ground that it would otherwise shun.
+#define BRUSHED_FOOTING 0.6f
+
 // Never negative.
 static double in_nodes(const land *land, double metres) {
     return CLAMP(metres * 1000.0, 0.0, (double)MAX_COORDINATE_MM) / land->grid.cell_mm;
@@ -83,4 +88,23 @@ edited_surface edited_surface_at(const land *land, const painted_layers *layers,
         }
     }
     return surface;
+}
+
+float edited_vigour(const plant_species *species, const edited_surface *surface, float cover, float footing) {
+    if (surface->brush > 0.0f && species->kind != PLANT_ROCK && species->kind != PLANT_REED) {
+        cover += (1.0f - cover) * surface->brush;
+        footing = MAX(footing, BRUSHED_FOOTING * surface->brush);
+    }
+    float liked = 0.0f;
+    float shunned = 0.0f;
+    for (int layer = 0; layer < MAX_LAYERS; layer++) {
+        if (species->on_layer[layer] >= LIKED_PAINT) {
+            liked += surface->painted[layer];
+        } else {
+            shunned += surface->painted[layer];
+        }
+    }
+    // Paint shows once it has half of the weight.
+    footing = (footing + (1.0f - footing) * liked) * saturate(1.0f - 2.0f * shunned);
+    return cover * footing * saturate(1.0f + surface->brush);
 }

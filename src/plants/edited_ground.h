@@ -24,3 +24,7 @@ typedef struct painted_layers {
 painted_layers painted_layers_of(const scatter_source *source);
 
 edited_surface edited_surface_at(const land *land, const painted_layers *layers, double x_m, double z_m);
+
+// How well a species does there, from its `cover` and `footing` in the habitat. Unedited, it is their
+// product.
+float edited_vigour(const plant_species *species, const edited_surface *surface, float cover, float footing);

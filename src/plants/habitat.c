@@ -146,21 +146,32 @@ static void read_shape(habitat *habitat, mask_planes masks) {
     }
 }
 
+// `mask` is as in a rule_range. One that no species reads is not fetched.
+static bool read_grey(const habitat *habitat, tile_set set, int map, int mask, workbench *bench) {
+    if (!rules_read_mask(&habitat->source->library->header->rules, mask)) {
+        return true;
+    }
+    bool is_read = read_map(habitat, set, map, bench->texels[0]);
+    for (int node = 0; is_read && node < HABITAT_NODES; node++) {
+        bench->masks[mask][node] = bench->texels[0][node][X];
+    }
+    return is_read;
+}
+
 static bool read_baked_masks(const habitat *habitat, workbench *bench) {
-    const manifest_packing *packing = &habitat->source->ground.manifest->packing;
-    bool reads_occlusion =
-        plant_rules_masks(&habitat->source->library->header->rules, -1) & MASK_BIT(MASK_OCCLUSION);
-    texel_channels *packed = bench->texels[0];
-    texel_channels *occlusion = bench->texels[1];
-    bool has_all = read_map(habitat, TILES_MASKS, 0, packed);
-    has_all &= !reads_occlusion || read_map(habitat, TILES_OCCLUSION, 0, occlusion);
+    const manifest *manifest = habitat->source->ground.manifest;
+    bool has_all = read_grey(habitat, TILES_OCCLUSION, 0, MASK_OCCLUSION, bench);
+    for (int image = 0; image < manifest->mask_image_count; image++) {
+        has_all &= read_grey(habitat, TILES_IMAGES, image, MASK_COUNT + image, bench);
+    }
+    has_all &= read_map(habitat, TILES_MASKS, 0, bench->texels[0]);
+    const manifest_packing *packing = &manifest->packing;
     for (int node = 0; has_all && node < HABITAT_NODES; node++) {
-        texel_channels texel = packed[node];
+        texel_channels texel = bench->texels[0][node];
         bench->masks[MASK_CURVATURE][node] = (2.0f * texel[Y] - 1.0f) * packing->curvature_scale;
         bench->masks[MASK_CAVITY][node] = texel[Z];
         bench->masks[MASK_FLOW][node] =
             packing->flow_low + texel[W] * (packing->flow_high - packing->flow_low);
-        bench->masks[MASK_OCCLUSION][node] = reads_occlusion ? occlusion[node][X] : 0.0f;
     }
     return has_all;
 }

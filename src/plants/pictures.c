@@ -1,7 +1,6 @@
 #include "plants/pictures.h"
 
 #include "formats/image.h"
-#include "kernels/srgb.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,24 +9,6 @@ enum { SIDE = PLANT_TEXTURE_SIDE, TEXELS = SIDE * SIDE };
 
 // The deviation, in sRGB bytes, under which a picture counts as one colour.
 #define FLAT_DEVIATION 5.0
-
-float3 colour_of_srgb(float3 srgb) {
-    float3 linear = {};
-    for (int channel = 0; channel < 3; channel++) {
-        linear[channel] = LANE(srgb_to_linear(srgb[channel]), 0);
-    }
-    return linear;
-}
-
-float3 colour_of_bytes(const uint8_t srgb[3]) {
-    return colour_of_srgb((float3){srgb[0], srgb[1], srgb[2]} / 255.0f);
-}
-
-void colour_to_bytes(float3 colour, uint8_t srgb[3]) {
-    for (int channel = 0; channel < 3; channel++) {
-        srgb[channel] = (uint8_t)(LANE(linear_to_srgb(saturate(colour[channel])), 0) * 255.0f + 0.5f);
-    }
-}
 
 static bool create_rgba(job *job, int width, int height, texture *rgba) {
     *rgba = (texture){.format = KNOLL_FORMAT_RGBA8,

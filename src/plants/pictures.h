@@ -3,6 +3,7 @@
 
 #include "formats/model.h"
 #include "formats/texture.h"
+#include "plants/colours.h"
 
 typedef struct plant_picture {
     texture texture;
@@ -31,7 +32,3 @@ static inline const uint8_t *plant_layer_texel(const uint8_t *level, int side, f
     int y = (int)__builtin_floorf(uv[Y] * (float)side) & (side - 1);
     return level + 4 * (y * side + x);
 }
-
-float3 colour_of_srgb(float3 srgb);
-float3 colour_of_bytes(const uint8_t srgb[3]);
-void colour_to_bytes(float3 colour, uint8_t srgb[3]);

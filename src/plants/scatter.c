@@ -14,10 +14,6 @@ enum { MAX_POINTS_A_SIDE = 256 };
 
 // A point wanders over this share of its square of the lattice; the rest keeps neighbours apart.
 #define JITTER 0.72
-// A path is painted with a layer that a species tolerates at best. It grows only on paint that it likes.
-#define LIKED_PAINT 0.7f
-// How well anything does under the plant brush, on ground that it would otherwise shun.
-#define BRUSHED_FOOTING 0.6f
 // Sculpted walls are narrower than the grid that rules are read on. This is 50 degrees.
 #define WALL_RISE 1.2f
 
@@ -80,26 +76,6 @@ static float between_nodes(const float *values, const spot *spot) {
     const float *south = north + HABITAT_STRIDE;
     return (north[0] + (north[1] - north[0]) * spot->east) * (1.0f - spot->south) +
            (south[0] + (south[1] - south[0]) * spot->east) * spot->south;
-}
-
-static float edited_vigour(const plant_species *species, const edited_surface *surface, float cover,
-                           float footing) {
-    if (surface->brush > 0.0f && species->kind != PLANT_ROCK && species->kind != PLANT_REED) {
-        cover += (1.0f - cover) * surface->brush;
-        footing = MAX(footing, BRUSHED_FOOTING * surface->brush);
-    }
-    float liked = 0.0f;
-    float shunned = 0.0f;
-    for (int layer = 0; layer < MAX_LAYERS; layer++) {
-        if (species->on_layer[layer] >= LIKED_PAINT) {
-            liked += surface->painted[layer];
-        } else {
-            shunned += surface->painted[layer];
-        }
-    }
-    // Paint shows once it has half of the weight.
-    footing = (footing + (1.0f - footing) * liked) * saturate(1.0f - 2.0f * shunned);
-    return cover * footing * saturate(1.0f + surface->brush);
 }
 
 typedef struct scattering {

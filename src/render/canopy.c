@@ -2,10 +2,15 @@
 
 #include "render/pass.h"
 
+static gpu_resource map;
+
+void canopy_replace(const uint8_t *texels, rect area) {
+    gpu_texture_write(map, 0, 0, area, texels);
+}
+
 void canopy_show(const uint8_t *texels, grid_size size) {
-    gpu_resource map =
-        gpu_texture_create((gpu_texture_desc){"canopy_map", "rgba8unorm-srgb", size.width, size.height});
-    gpu_texture_write(map, 0, 0, (rect){0, 0, size.width, size.height}, texels);
+    map = gpu_texture_create((gpu_texture_desc){"canopy_map", "rgba8unorm-srgb", size.width, size.height});
+    canopy_replace(texels, (rect){0, 0, size.width, size.height});
 }
 
 static void create(const scene *scene UNUSED) {

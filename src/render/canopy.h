@@ -5,3 +5,6 @@
 
 // `texels` is the inflated CANOPY_FILE.
 void canopy_show(const uint8_t *texels, grid_size size);
+
+// Part of it, in packed rows.
+void canopy_replace(const uint8_t *texels, rect area);

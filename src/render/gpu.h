@@ -15,8 +15,12 @@ typedef uint32_t gpu_pipeline;
 
 enum { GPU_MAX_TARGETS = 4 };
 
-// Whether textures may have BC formats.
-IMPORT(gpu, hasBlockCompression) bool gpu_has_block_compression(void);
+// By its name in WebGPU. web/gpu/device.ts lists those that are asked for.
+IMPORT(gpu, hasFeature) bool gpu_has_feature(const char *name);
+
+static inline bool gpu_has_block_compression(void) {
+    return gpu_has_feature("texture-compression-bc");
+}
 
 // Adds to a figure of this frame in knoll.stats().
 IMPORT(gpu, count) void gpu_count(const char *name, double amount);

@@ -24,7 +24,7 @@ int palette_step_count(void) {
 
 static void create(const scene *scene) {
     const manifest *world = scene->world;
-    // A software adapter would only decode the blocks itself.
+    // SwiftShader decodes blocks only for a draw, so to compute shaders, which read these, they are black.
     has_blocks = gpu_has_block_compression() && !scene->is_software;
     double bytes_a_texel = (has_blocks ? 1 : 4) * MATERIAL_MAPS * world->rules.layer_count * 4 / 3.0;
     int side = world->material_side;

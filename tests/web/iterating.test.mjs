@@ -172,6 +172,31 @@ test("an unedited world follows its heightmap, and a new layer", async () => {
   await user.until(({ connection }) => connection === "online");
 });
 
+test("a slider changes all of the view as a draft, before any of it is worked out in full", async () => {
+  await baked(() =>
+    saveByRename("alps.yaml", recipe("[200, 202]").replace("resolution: 128", "resolution: 512")),
+  );
+  client.exports.start(false);
+  await client.settled();
+  seePages(client, { texelM: 0.5, across: 4 });
+  await client.settled();
+
+  const snowInSlots = [];
+  spyOnCover(client, (map, texels) => {
+    if (map === 2) snowInSlots.push(texels.filter((_, at) => at % 4 === snow));
+  });
+  await studio.try(new Map([130, 130.1].entries()));
+  await client.settled();
+  const slots = 2 * 2 + 4 * 4;
+  assert.equal(snowInSlots.length, 2 * slots);
+  const [draft, full] = [snowInSlots.slice(0, slots), snowInSlots.slice(slots)];
+  const apart = draft.map(
+    (weights, slot) => weights.filter((weight, at) => Math.abs(weight - full[slot][at]) > 8).length,
+  );
+  assert.ok(draft.some((weights) => weights.includes(255)));
+  assert.ok(Math.max(...apart) > 0 && Math.max(...apart) < 0.1 * slotSide ** 2, `${apart}`);
+});
+
 test("edited ground follows mask images, and edits outlast a bake", async () => {
   server.script("raise 64 64 24 40\nraise 64 192 24 40");
   await user.until(() => user.height(64, 192) > 150);
@@ -188,25 +213,4 @@ test("the watcher never rebases edits", async () => {
   assert.match(news.mistake, /has edits that were made on another heightmap/);
   assert.deepEqual([currentBake(), server.height(64, 64)], [bake, 156]);
   assert.equal((await baked(() => saveGround(0))).bake, bake);
-});
-
-test("a slider changes all of the view as a draft, before any of it is worked out in full", async () => {
-  await baked(() => saveByRename("alps.yaml", recipe("[200, 202]").replace("resolution: 128", "resolution: 512")));
-  client.exports.start(false);
-  await client.settled();
-  seePages(client, { texelM: 0.5, across: 4 });
-  await client.settled();
-
-  const snowInSlots = [];
-  spyOnCover(client, (map, texels) => {
-    if (map === 2) snowInSlots.push(texels.filter((_, at) => at % 4 === snow));
-  });
-  await studio.try(new Map([130, 130.1].entries()));
-  await client.settled();
-  const slots = 2 * 2 + 4 * 4;
-  assert.equal(snowInSlots.length, 2 * slots);
-  const [draft, full] = [snowInSlots.slice(0, slots), snowInSlots.slice(slots)];
-  const apart = draft.map((weights, slot) => weights.filter((weight, at) => Math.abs(weight - full[slot][at]) > 8).length);
-  assert.ok(draft.some((weights) => weights.includes(255)));
-  assert.ok(Math.max(...apart) > 0 && Math.max(...apart) < 0.1 * slotSide ** 2, `${apart}`);
 });

@@ -70,6 +70,36 @@ test("plants stand on the ground, and follow sculpting and the plant brush, alik
   assert.deepEqual(await plantsNear(bob, place, 15), await plantsNear(ann, place, 15));
 });
 
+test("the far forests follow the plant brush, and elsewhere stay as they were baked", async () => {
+  const uploads = [];
+  const bob = await open();
+  const { gpu: binding, heap } = bob.client;
+  const write = binding.writeTexture.bind(binding);
+  binding.writeTexture = (handle, ...area) => {
+    const [width, height, texels] = area.slice(-3);
+    if (handle === binding.resources.named("canopy_map").handle) {
+      uploads.push(heap.bytes(texels, 4 * width * height).slice());
+    }
+    write(handle, ...area);
+  };
+  await bob.client.settled();
+  const coverAt = (texels, x, z) => texels[4 * (16 * (z >> 4) + (x >> 4)) + 3];
+  server.script("plant 72 72 40 1\nplant 184 72 40 -1");
+  await until(bob, () => coverAt(uploads.at(-1), 72, 72) > 100 && coverAt(uploads.at(-1), 184, 72) === 0);
+  const [baked, edited] = [uploads[0], uploads.at(-1)];
+  assert.ok(coverAt(baked, 72, 72) < 100 || coverAt(baked, 184, 72) > 0);
+  const south = 4 * 16 * 12;
+  assert.deepEqual(edited.subarray(south), baked.subarray(south));
+});
+
+test("an adapter that cannot draw plants says so", async () => {
+  const withoutFeatures = ["indirect-first-instance"];
+  const { client, reports } = await openEditor(server, { gpu, width: 64, height: 64, link, withoutFeatures });
+  await client.settled();
+  assert.match(reports.join(), /Plants cannot be drawn.*indirect-first-instance/);
+  assert.deepEqual(ann.reports, []);
+});
+
 test("a frame costs the same calls and uploads with any number of plants", async () => {
   const cost = async (count) => {
     const position = (index) => [100 + (index % 500) / 10, 46, 100 + index / 5000];

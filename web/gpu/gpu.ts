@@ -68,8 +68,8 @@ export class Gpu {
     return this.done;
   }
 
-  hasBlockCompression(): boolean {
-    return this.device.features.has("texture-compression-bc");
+  hasFeature(name: number): boolean {
+    return this.device.features.has(this.heap.text(name));
   }
 
   count(name: number, amount: number): void {

@@ -36,7 +36,7 @@ async function start(prepare: (client: Client) => void, world: string): Promise<
   const context = required(canvas.getContext("webgpu"), "WebGPU canvas");
   const platform: Platform = {
     gpu: navigator.gpu,
-    wasm: fetch("knoll.wasm").then((response) => response.arrayBuffer()),
+    wasm: fetch("knoll.wasm").then((response) => response.bytes()),
     worldUrl: new URL(world, location.href),
     attach: (device) => context.configure({ device, format: "rgba8unorm" }),
     screen: () => context.getCurrentTexture(),
@@ -57,6 +57,7 @@ async function start(prepare: (client: Client) => void, world: string): Promise<
 /** Starts the client, explains any failure in the page, and sets the global `knoll`. */
 export function runInPage(prepare: (client: Client) => void, world = "world/"): void {
   document.body.classList.toggle("bare", new URLSearchParams(location.search).get("ui") === "0");
+  byId("notice").addEventListener("click", () => report());
   let client: Client | undefined;
   const starting = start(prepare, world).then((started) => (client = started));
   starting.then(({ running }) => running).catch((error: Error) => report(error.message));

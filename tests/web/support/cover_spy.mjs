@@ -20,7 +20,8 @@ export function seePages(client, { texelM, across }) {
   const level = Math.round(Math.log2(texelM * client.stats().pageTexelsPerM));
   client.gpu.readBuffer = (_, into, size, done) => {
     const tags = new Int32Array(client.heap.bytes(into).buffer, into, size / 4).fill(0);
-    for (let row = 0; row < across; row++) tags.subarray((level * tableSide + row) * tableSide).fill(1, 0, across);
+    for (let row = 0; row < across; row++)
+      tags.subarray((level * tableSide + row) * tableSide).fill(1, 0, across);
     client.heap.bytes(done)[0] = 1;
     client.wake();
   };
