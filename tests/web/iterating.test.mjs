@@ -181,19 +181,19 @@ test("a slider changes all of the view as a draft, before any of it is worked ou
   seePages(client, { texelM: 0.5, across: 4 });
   await client.settled();
 
-  const snowInSlots = [];
-  spyOnCover(client, (map, texels) => {
-    if (map === 2) snowInSlots.push(texels.filter((_, at) => at % 4 === snow));
+  const writes = [];
+  spyOnCover(client, (map, texels, _, slot) => {
+    if (map === 2) writes.push([slot, texels.filter((_, at) => at % 4 === snow)]);
   });
   await studio.try(new Map([130, 130.1].entries()));
   await client.settled();
   const slots = 2 * 2 + 4 * 4;
-  assert.equal(snowInSlots.length, 2 * slots);
-  const [draft, full] = [snowInSlots.slice(0, slots), snowInSlots.slice(slots)];
-  const apart = draft.map(
-    (weights, slot) => weights.filter((weight, at) => Math.abs(weight - full[slot][at]) > 8).length,
+  const [draft, full] = [new Map(writes.slice(0, slots)), new Map(writes.slice(slots))];
+  assert.deepEqual([draft.size, full.size, writes.length], [slots, slots, 2 * slots]);
+  const apart = [...draft].map(
+    ([slot, weights]) => weights.filter((weight, at) => Math.abs(weight - full.get(slot)[at]) > 8).length,
   );
-  assert.ok(draft.some((weights) => weights.includes(255)));
+  assert.ok(draft.values().some((weights) => weights.includes(255)));
   assert.ok(Math.max(...apart) > 0 && Math.max(...apart) < 0.1 * slotSide ** 2, `${apart}`);
 });
 

@@ -3,12 +3,12 @@
 export const slotSide = 136;
 export const slotBorder = 4;
 
-/** Calls `listener(map, texels, isTop)` for each map of each whole slot. The top tile has the first slot. */
+/** Calls `listener(map, texels, isTop, slot)` for each map of each whole slot. The top tile has the first. */
 export function spyOnCover({ gpu, heap }, listener) {
   const write = gpu.writeTexture.bind(gpu);
   gpu.writeTexture = (handle, level, map, x, y, width, height, texels) => {
     if (width === slotSide && height === slotSide && handle === gpu.resources.named("cover_maps").handle) {
-      listener(map, heap.bytes(texels, 4 * width * height), x === 0 && y === 0);
+      listener(map, heap.bytes(texels, 4 * width * height), x === 0 && y === 0, `${x},${y}`);
     }
     write(handle, level, map, x, y, width, height, texels);
   };
