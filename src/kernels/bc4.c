@@ -131,7 +131,7 @@ KERNEL(bc4) {
         return;
     }
     vi texels[BLOCK_TEXELS];
-    load_blocks(&run, BUFFER(const uint8_t, 0), 4, texels);
+    load_blocks(&run, BUFFER(const int32_t, 0), texels);
     vu words[4];
 #pragma nounroll
     for (int i = 0; i < p->channel_count; i++) {

@@ -2,19 +2,19 @@
 #include "kernels/bc7_search.h"
 #include "kernels/kernel.h"
 
-enum { DEFAULT_TRIALS = 10 };
+enum { DEFAULT_TRIALS = 6 };
 
 // Opaque blocks skip mode 7, since for them mode 3 is the same but finer.
 // clang-format off
 TABLE bc7_trial trials[] = {
-    {6, 0, 1}, {5, 0, 1}, {4, 0, 1}, {4, 0, 1, TRIAL_SWAPPED}, {1, 0, 1}, {1, 1, 1}, {3, 0, 1},
-    {6, 0, 3, TRIAL_NOT_OPAQUE}, {7, 0, 1, TRIAL_NOT_OPAQUE}, {7, 1, 1, TRIAL_NOT_OPAQUE},
+    {6, 0, 1}, {5, 0, 1}, {4, 0, 1}, {1, 0, 1}, {3, 0, 1}, {7, 0, 1, TRIAL_NOT_OPAQUE},
     // The best quality goes on.
+    {4, 0, 1, TRIAL_OTHER_SWAP}, {1, 1, 1}, {7, 1, 1, TRIAL_NOT_OPAQUE}, {6, 0, 3},
     {6, 0, 2}, {6, 0, 4},
-    {5, 0, 3}, {4, 0, 3}, {4, 0, 3, TRIAL_SWAPPED}, {0, 0, 2}, {2, 0, 2}, {1, 0, 3}, {3, 0, 3},
-    {5, 1, 3}, {4, 1, 3}, {4, 1, 3, TRIAL_SWAPPED}, {0, 1, 2}, {2, 1, 2}, {1, 1, 3}, {3, 1, 3},
-    {5, 2, 3}, {4, 2, 3}, {4, 2, 3, TRIAL_SWAPPED}, {0, 2, 2}, {2, 2, 2}, {1, 2, 3}, {3, 2, 3},
-    {5, 3, 3}, {4, 3, 3}, {4, 3, 3, TRIAL_SWAPPED}, {0, 3, 2}, {2, 3, 2}, {1, 3, 3}, {3, 3, 3},
+    {5, 0, 3}, {4, 0, 3}, {4, 0, 3, TRIAL_OTHER_SWAP}, {0, 0, 2}, {2, 0, 2}, {1, 0, 3}, {3, 0, 3},
+    {5, 1, 3}, {4, 1, 3}, {4, 1, 3, TRIAL_OTHER_SWAP}, {0, 1, 2}, {2, 1, 2}, {1, 1, 3}, {3, 1, 3},
+    {5, 2, 3}, {4, 2, 3}, {4, 2, 3, TRIAL_OTHER_SWAP}, {0, 2, 2}, {2, 2, 2}, {1, 2, 3}, {3, 2, 3},
+    {5, 3, 3}, {4, 3, 3}, {4, 3, 3, TRIAL_OTHER_SWAP}, {0, 3, 2}, {2, 3, 2}, {1, 3, 3}, {3, 3, 3},
     {7, 0, 3, TRIAL_NOT_OPAQUE}, {7, 1, 3, TRIAL_NOT_OPAQUE}, {7, 2, 3, TRIAL_NOT_OPAQUE},
     {1, 4, 2}, {1, 5, 2}, {1, 6, 2}, {1, 7, 2}, {3, 4, 2}, {3, 5, 2}, {3, 6, 2}, {3, 7, 2},
 };
@@ -26,13 +26,15 @@ KERNEL(bc7) {
         return;
     }
     bc7_goal goal;
-    load_goal(&run, BUFFER(const uint8_t, 0), &goal);
-    vu words[4];
-    pack_flat(&goal, words);
+    load_goal(&run, BUFFER(const int32_t, 0), &goal);
+    vu words[4] = {0, 0, 0, 0};
+    if (any_lane(goal.is_flat)) {
+        pack_flat(&goal, words);
+    }
     vf least = choose_f(goal.is_flat, 0.0f, 1e30f);
 
     bc7_search search;
-    begin_search(&search);
+    begin_search(&search, BC7_PARTITIONS);
     bc7_block block;
     int count = p->thorough ? (int)(sizeof trials / sizeof trials[0]) : DEFAULT_TRIALS;
 #pragma nounroll

@@ -10,29 +10,28 @@ LANE_FUNCTION void encode_opaque(const bc7_goal *goal, vmask wanted, vu *words) 
     bc7_mode mode = bc7_modes[6];
     line_format format = {3, mode.colour_bits, mode.parity, mode.index_bits, .rounds = 1, .is_odd = true};
     bc7_block block;
-    begin_block(&block, 6, false, 0);
-    fit_line(goal->texels, EVERY_TEXEL, goal->stakes, format, &block.lines[0], block.indices[0]);
+    begin_block(&block, 6, NO_LANE, 0);
+    fit_line(goal->texels, WHOLE_BLOCK, &goal->total, goal->stakes, format, &block.lines[0], block.indices[0]);
     block.lines[0].codes[0][ALPHA] = block.lines[0].codes[1][ALPHA] = 255;
     pack_block(&block, wanted, words);
 }
 
 LANE_FUNCTION void encode_with_alpha(const bc7_goal *goal, vmask wanted, vu *words) {
     bc7_block block;
-    begin_block(&block, 6, false, 0);
-    fit_subsets(goal, 4, 2, &block);
+    fit_whole(goal, 2, &block);
     vf least = 1e30f;
     keep_if_better(&block, squared_error(goal, &block), wanted, &least, words);
     // Unrolled, the trials share their moments and axes.
 #pragma unroll
     for (int swapped = 0; swapped < 2; swapped++) {
-        begin_block(&block, 4, swapped, 0);
+        begin_block(&block, 4, swapped ? EVERY_LANE : NO_LANE, 0);
         fit_planes(goal, 1, &block);
         keep_if_better(&block, squared_error(goal, &block), wanted, &least, words);
     }
     // Mode 5 has finer endpoints but coarser steps, which pays only where the error is small already.
     wanted &= (least > 0.0f) & (least < SMALL_ERROR);
     if (any_lane(wanted)) {
-        begin_block(&block, 5, false, 0);
+        begin_block(&block, 5, NO_LANE, 0);
         fit_planes(goal, 1, &block);
         keep_if_better(&block, squared_error(goal, &block), wanted, &least, words);
     }
@@ -44,7 +43,7 @@ KERNEL(bc7_fast) {
         return;
     }
     bc7_goal goal;
-    load_goal(&run, BUFFER(const uint8_t, 0), &goal);
+    load_goal(&run, BUFFER(const int32_t, 0), &goal);
     vu words[4] = {0, 0, 0, 0};
     if (any_lane(goal.is_flat)) {
         pack_flat(&goal, words);

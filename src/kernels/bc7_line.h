@@ -16,7 +16,7 @@ typedef struct moments {
 typedef struct line_format {
     int channels, bits;
     bc7_parity parity;
-    int index_bits;
+    vi index_bits;
     int rounds;  // with more than one, the fit also minds that the steps are slightly uneven
     bool is_odd; // the parity is not chosen, but 1
 } line_format;
@@ -26,8 +26,8 @@ typedef struct bc7_line {
     vf ends[2][4];  // what the codes decode to
 } bc7_line;
 
-LANE_FUNCTION float last_step(line_format format) {
-    return (float)((1 << format.index_bits) - 1);
+LANE_FUNCTION vf last_step(line_format format) {
+    return to_float(((vi)1 << format.index_bits) - 1);
 }
 
 // A step's share of the second endpoint, in sixty-fourths.
@@ -35,8 +35,11 @@ LANE_FUNCTION vf step_weight(vf step, line_format format) {
     return nearest_f(step * (64.0f / last_step(format)));
 }
 
+// Members have a bit a texel. With every bit set, the compiler drops the tests.
+enum { WHOLE_BLOCK = -1 };
+
 LANE_FUNCTION vmask is_member(vi members, int texel) {
-    return (members & (1 << texel)) != 0;
+    return (~members & (1 << texel)) == 0;
 }
 
 LANE_FUNCTION moments measure_moments(const block_channel *texels, int channels, vi members) {
@@ -48,11 +51,21 @@ LANE_FUNCTION moments measure_moments(const block_channel *texels, int channels,
             vf value = choose_f(member, texels[a][i], 0.0f);
             total.sums[a] += value;
             for (int b = 0; b <= a; b++) {
-                total.products[a][b] += value * texels[b][i];
+                total.products[a][b] = add_exact_product(total.products[a][b], value, texels[b][i]);
             }
         }
     }
     return total;
+}
+
+LANE_FUNCTION void subtract_moments(moments *total, const moments *part, int channels) {
+    total->count -= part->count;
+    for (int a = 0; a < channels; a++) {
+        total->sums[a] -= part->sums[a];
+        for (int b = 0; b <= a; b++) {
+            total->products[a][b] -= part->products[a][b];
+        }
+    }
 }
 
 // Fills the symmetric matrix of products about the mean, and returns its trace.
@@ -76,18 +89,17 @@ LANE_FUNCTION vf dot_channels(const vf *a, const vf *b, int channels) {
     return sum;
 }
 
-LANE_FUNCTION vf dot_texel(const block_channel *texels, int texel, const vf *axis, int channels) {
-    vf sum = texels[0][texel] * axis[0];
-    for (int c = 1; c < channels; c++) {
-        sum += texels[c][texel] * axis[c];
+// The axis is in whole numbers.
+LANE_FUNCTION vf dot_texel(const block_channel *texels, int texel, const vf *axis, int channels, vf sum) {
+    for (int c = 0; c < channels; c++) {
+        sum = add_exact_product(sum, texels[c][texel], axis[c]);
     }
     return sum;
 }
 
-// Power iteration from the channel that varies most. The axis is not of unit length.
-LANE_FUNCTION void find_axis(const moments *total, int channels, vf *axis) {
-    vf scatter[4][4];
-    vf scale = 1.0f / max_f(find_scatter(total, channels, scatter), 1.0f);
+// Power iteration from the channel that varies most. The axis is in whole numbers, and this long or 0.
+#define AXIS_LENGTH 1024.0f
+LANE_FUNCTION void find_axis(const vf (*scatter)[4], int channels, vf *axis) {
     vf largest = scatter[0][0];
     for (int c = 0; c < channels; c++) {
         axis[c] = scatter[0][c];
@@ -98,6 +110,7 @@ LANE_FUNCTION void find_axis(const moments *total, int channels, vf *axis) {
         }
         largest = max_f(largest, scatter[row][row]);
     }
+    vf scale = 1.0f / max_f(largest, 1.0f);
     for (int round = 0; round < 2; round++) {
         vf next[4];
         for (int c = 0; c < channels; c++) {
@@ -107,6 +120,10 @@ LANE_FUNCTION void find_axis(const moments *total, int channels, vf *axis) {
             axis[c] = next[c];
         }
     }
+    scale = AXIS_LENGTH / sqrt_f(max_f(dot_channels(axis, axis, channels), 1e-12f));
+    for (int c = 0; c < channels; c++) {
+        axis[c] = nearest_f(axis[c] * scale);
+    }
 }
 
 // Spreads the steps evenly between the outermost members along the axis. Returns where they coincide.
@@ -114,7 +131,7 @@ LANE_FUNCTION vmask step_along_axis(const block_channel *texels, vi members, con
                                     line_format format, vf *steps) {
     vf low = 1e30f, high = -1e30f;
     for (int i = 0; i < BLOCK_TEXELS; i++) {
-        steps[i] = dot_texel(texels, i, axis, format.channels);
+        steps[i] = dot_texel(texels, i, axis, format.channels, -0.0f);
         low = choose_f(is_member(members, i), min_f(steps[i], low), low);
         high = choose_f(is_member(members, i), max_f(steps[i], high), high);
     }
@@ -133,9 +150,9 @@ LANE_FUNCTION void solve_ends(const block_channel *texels, vi members, const mom
         vf step = choose_f(is_member(members, i), steps[i], 0.0f);
         step = format.rounds > 1 ? step_weight(step, format) : step;
         sum += step;
-        squares += step * step;
+        squares = add_exact_product(squares, step, step);
         for (int c = 0; c < format.channels; c++) {
-            crossed[c] += step * texels[c][i];
+            crossed[c] = add_exact_product(crossed[c], step, texels[c][i]);
         }
     }
     vf share = 1.0f / total->count;
@@ -145,7 +162,7 @@ LANE_FUNCTION void solve_ends(const block_channel *texels, vi members, const mom
         vf slope = (crossed[c] * total->count - sum * total->sums[c]) * scale;
         vf start = (total->sums[c] - slope * sum) * share;
         ends[0][c] = clamp_f(start, 0.0f, 255.0f);
-        ends[1][c] = clamp_f(start + slope * (format.rounds > 1 ? 64.0f : last_step(format)), 0.0f, 255.0f);
+        ends[1][c] = clamp_f(start + slope * (format.rounds > 1 ? (vf)64.0f : last_step(format)), 0.0f, 255.0f);
     }
 }
 
@@ -200,18 +217,15 @@ LANE_FUNCTION void aim_first_step(const vf *colour, vmask wanted, line_format fo
 
 LANE_FUNCTION void step_along_line(const block_channel *texels, const bc7_line *line, line_format format,
                                    vf *steps) {
-    float last = last_step(format);
+    vf last = last_step(format);
     vf axis[4];
     for (int c = 0; c < format.channels; c++) {
         axis[c] = line->ends[1][c] - line->ends[0][c];
     }
     vf scale = last / max_f(dot_channels(axis, axis, format.channels), 1.0f);
-    for (int c = 0; c < format.channels; c++) {
-        axis[c] *= scale;
-    }
     vf start = dot_channels(line->ends[0], axis, format.channels);
     for (int i = 0; i < BLOCK_TEXELS; i++) {
-        vf place = clamp_f(dot_texel(texels, i, axis, format.channels) - start, 0.0f, last);
+        vf place = clamp_f(dot_texel(texels, i, axis, format.channels, -start) * scale, 0.0f, last);
         if (format.rounds > 1) {
             vf below = nearest_f(place - 0.5f);
             vf twice_midway = step_weight(below, format) + step_weight(below + 1.0f, format);
@@ -223,17 +237,18 @@ LANE_FUNCTION void step_along_line(const block_channel *texels, const bc7_line *
 }
 
 // Only the members' steps mean anything. Channels that are equal throughout come out equal.
-LANE_FUNCTION void fit_line(const block_channel *texels, vi members, const vf *stakes, line_format format,
-                            bc7_line *line, vf *steps) {
-    moments total = measure_moments(texels, format.channels, members);
+LANE_FUNCTION void fit_line(const block_channel *texels, vi members, const moments *total, const vf *stakes,
+                            line_format format, bc7_line *line, vf *steps) {
     vf axis[4] = {1.0f, 0.0f, 0.0f, 0.0f};
     if (format.channels > 1) {
-        find_axis(&total, format.channels, axis);
+        vf scatter[4][4];
+        find_scatter(total, format.channels, scatter);
+        find_axis(scatter, format.channels, axis);
     }
     vmask is_point = step_along_axis(texels, members, axis, format, steps);
     for (int round = 0; round < format.rounds; round++) {
         vf ends[2][4];
-        solve_ends(texels, members, &total, steps, format, ends);
+        solve_ends(texels, members, total, steps, format, ends);
         quantise_ends(ends, stakes, format, line);
         if (format.parity == PARITY_NONE) {
             aim_first_step(ends[0], is_point, format, line);
@@ -242,8 +257,7 @@ LANE_FUNCTION void fit_line(const block_channel *texels, vi members, const vf *s
     }
 }
 
-// Exactly what a GPU will decode. The small addition makes halves round up.
-LANE_FUNCTION vf decode_step(const bc7_line *line, int channel, vf step, line_format format) {
-    vf rise = (line->ends[1][channel] - line->ends[0][channel]) * (1.0f / 64);
-    return nearest_f(line->ends[0][channel] + 1.0f / 128 + rise * step_weight(step, format));
+// Exactly what a GPU will decode, at a step_weight. The small addition makes halves round up.
+LANE_FUNCTION vf decode_weight(vf first_end, vf second_end, vf weight) {
+    return add_exact_product(first_end + ROUNDER, (second_end - first_end) * (1.0f / 64) + 0x1p-13f, weight) - ROUNDER;
 }

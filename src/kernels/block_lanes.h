@@ -26,6 +26,18 @@
 // clang-format on
 
 #define EVERY_LANE ((vi)0 == 0)
+#define NO_LANE ((vi)0 != 0)
+
+// Four bytes a lane, at any alignment.
+LANE_FUNCTION vu load_words(GLOBAL const uint8_t *from) {
+#ifdef KNOLL_OPENCL
+    return as_uint(vload4(0, from));
+#else
+    vu words;
+    __builtin_memcpy(&words, from, sizeof words);
+    return words;
+#endif
+}
 
 // The consecutive blocks that the lanes hold.
 typedef struct block_run {
@@ -42,40 +54,38 @@ LANE_FUNCTION bool find_blocks(block_source source, int x, int y, block_run *run
     return run->first < run->total;
 }
 
-LANE_FUNCTION vi load_texels(GLOBAL const uint8_t *base, int texel_bytes, int at) {
-    return texel_bytes == 1 ? load_u8(base + at) : load_i32((GLOBAL const int32_t *)base + at);
-}
-
-// For runs that wrap to the next row or hang over an edge.
-LANE_FUNCTION void gather_blocks(const block_run *run, GLOBAL const uint8_t *base, int texel_bytes,
-                                 vi *texels) {
+// Where a texel of each block lies, in a run that wraps to the next row or hangs over an edge.
+LANE_FUNCTION vi texel_places(const block_run *run, int texel) {
     block_source source = run->source;
     vi block = min_i(run->first + lane_index(), run->total - 1);
-    vi left = block % run->across * BLOCK_SIDE;
-    vi top = block / run->across * BLOCK_SIDE;
-#pragma nounroll
-    for (int i = 0; i < BLOCK_TEXELS; i++) {
-        vi at = source.first + min_i(top + i / BLOCK_SIDE, source.height - 1) * source.stride +
-                min_i(left + i % BLOCK_SIDE, source.width - 1);
-        texels[i] = texel_bytes == 1 ? gather_u8(base, at) : gather_i32((GLOBAL const int32_t *)base, at);
-    }
+    vi x = block % run->across * BLOCK_SIDE + texel % BLOCK_SIDE;
+    vi y = block / run->across * BLOCK_SIDE + texel / BLOCK_SIDE;
+    return source.first + min_i(y, source.height - 1) * source.stride + min_i(x, source.width - 1);
 }
 
-// Fills `texels` in reading order, from texels of 1 or 4 bytes.
-LANE_FUNCTION void load_blocks(const block_run *run, GLOBAL const uint8_t *base, int texel_bytes,
-                               vi *texels) {
+// Where the run starts in the buffer, or -1 if its blocks are not whole and side by side.
+LANE_FUNCTION int run_start(const block_run *run) {
     block_source source = run->source;
     int left = run->first % run->across * BLOCK_SIDE;
     int top = run->first / run->across * BLOCK_SIDE;
-    if (left + LANES * BLOCK_SIDE > source.width || top + BLOCK_SIDE > source.height) {
-        gather_blocks(run, base, texel_bytes, texels);
+    bool is_whole = left + LANES * BLOCK_SIDE <= source.width && top + BLOCK_SIDE <= source.height;
+    return is_whole ? source.first + top * source.stride + left : -1;
+}
+
+// Fills `texels` in reading order.
+LANE_FUNCTION void load_blocks(const block_run *run, GLOBAL const int32_t *base, vi *texels) {
+    int start = run_start(run);
+    if (start < 0) {
+#pragma nounroll
+        for (int i = 0; i < BLOCK_TEXELS; i++) {
+            texels[i] = gather_i32(base, texel_places(run, i));
+        }
         return;
     }
     for (int row = 0; row < BLOCK_SIDE; row++) {
         vi part[4];
         for (int i = 0; i < 4; i++) {
-            part[i] =
-                load_texels(base, texel_bytes, source.first + (top + row) * source.stride + left + i * LANES);
+            part[i] = load_i32(base + start + row * run->source.stride + i * LANES);
         }
         vi even[2] = {UNZIP(part[0], part[1], 0), UNZIP(part[2], part[3], 0)};
         vi odd[2] = {UNZIP(part[0], part[1], 1), UNZIP(part[2], part[3], 1)};
@@ -83,6 +93,18 @@ LANE_FUNCTION void load_blocks(const block_run *run, GLOBAL const uint8_t *base,
         texels[row * BLOCK_SIDE + 1] = UNZIP(odd[0], odd[1], 0);
         texels[row * BLOCK_SIDE + 2] = UNZIP(even[0], even[1], 1);
         texels[row * BLOCK_SIDE + 3] = UNZIP(odd[0], odd[1], 1);
+    }
+}
+
+// From a plane of bytes: a word for each row, with its first texel lowest.
+LANE_FUNCTION void load_block_rows(const block_run *run, GLOBAL const uint8_t *base, vu *rows) {
+    int start = run_start(run);
+    for (int row = 0; row < BLOCK_SIDE; row++) {
+        rows[row] = start < 0 ? (vu)0 : load_words(base + start + row * run->source.stride);
+    }
+#pragma nounroll
+    for (int i = 0; i < BLOCK_TEXELS && start < 0; i++) {
+        rows[i / BLOCK_SIDE] |= (vu)gather_u8(base, texel_places(run, i)) << (i % BLOCK_SIDE * 8);
     }
 }
 

@@ -116,6 +116,14 @@ LANE_FUNCTION vf to_float(vi value) { return CONVERT(value, vf); }
 LANE_FUNCTION vi to_int(vf value) { return CONVERT(value, vi); } // towards zero; must be in range
 
 LANE_FUNCTION vf choose_f(vmask mask, vf yes, vf no) { return bits_float(choose_i(mask, float_bits(yes), float_bits(no))); }
+// For a value in memory. Left to itself, clang would use AVX2's masked store, which is slow on AMD's processors.
+LANE_FUNCTION void replace_f(vf *kept, vmask mask, vf value) {
+    vf chosen = choose_f(mask, value, *kept);
+#if LANES == 8
+    __asm__("" : "+x"(chosen));
+#endif
+    *kept = chosen;
+}
 LANE_FUNCTION bool all_lanes(vmask mask) { return !any_lane(mask == 0); }
 
 // With a NaN on either side, min_f and max_f give `b`; so clamp_f turns a NaN into `low`.
@@ -125,6 +133,13 @@ LANE_FUNCTION vf clamp_f(vf value, vf low, vf high) { return min_f(max_f(value, 
 LANE_FUNCTION vf saturate_f(vf value) { return clamp_f(value, 0.0f, 1.0f); }
 LANE_FUNCTION vf abs_f(vf value) { return bits_float(float_bits(value) & 0x7fffffff); }
 LANE_FUNCTION vf mix_f(vf a, vf b, vf share_of_b) { return a + (b - a) * share_of_b; }
+
+// a * b + c, where a * b needs no rounding. Only then may some targets fuse the two steps.
+#if defined(__FMA__) && LANES > 1
+LANE_FUNCTION vf add_exact_product(vf c, vf a, vf b) { return __builtin_elementwise_fma(a, b, c); }
+#else
+LANE_FUNCTION vf add_exact_product(vf c, vf a, vf b) { return a * b + c; }
+#endif
 
 LANE_FUNCTION vi min_i(vi a, vi b) { return choose_i(a < b, a, b); }
 LANE_FUNCTION vi max_i(vi a, vi b) { return choose_i(a > b, a, b); }
