@@ -16,7 +16,7 @@ typedef struct bc7_goal {
 typedef struct bc7_block {
     int mode;
     vmask swapped; // mode 4: the colour takes the finer indices
-    vi variant;   // the partition or the rotation
+    vi variant;    // the partition or the rotation
     vi shape, anchors;
     bc7_line lines[BC7_MAX_SUBSETS]; // with two planes, the second is the scalar's
     vf indices[2][BLOCK_TEXELS];     // likewise
@@ -76,7 +76,8 @@ LANE_FUNCTION void fit_subset(const bc7_goal *goal, vi members, const moments *t
         vf weight = step_weight(steps[i], format);
         replace_f(&block->indices[0][i], is_member(members, i), steps[i]);
         for (int c = 0; c < 4; c++) {
-            vf value = c < format.channels ? decode_weight(line.ends[0][c], line.ends[1][c], weight) : (vf)255.0f;
+            vf value =
+                c < format.channels ? decode_weight(line.ends[0][c], line.ends[1][c], weight) : (vf)255.0f;
             replace_f(&block->decoded[c][i], is_member(members, i), value);
         }
     }
@@ -131,7 +132,8 @@ LANE_FUNCTION void decode_planes(line_format colour, line_format scalar, bc7_blo
     }
     vi rotation = block->variant;
     for (int i = 0; i < BLOCK_TEXELS; i++) {
-        vf weights[2] = {step_weight(block->indices[0][i], colour), step_weight(block->indices[1][i], scalar)};
+        vf weights[2] = {step_weight(block->indices[0][i], colour),
+                         step_weight(block->indices[1][i], scalar)};
         for (int c = 0; c < 4; c++) {
             vf weight = choose_f(rotation == (c + 1) % 4, weights[1], weights[0]);
             block->decoded[c][i] = decode_weight(ends[0][c], ends[1][c], weight);
@@ -216,7 +218,7 @@ LANE_FUNCTION void push_indices(vu *words, const vf *indices, int bits, vi rever
 
 LANE_FUNCTION void keep_words(const vu *words, vmask wanted, vu *kept) {
     for (int i = 0; i < 4; i++) {
-        replace_f((vf *)&kept[i], wanted, bits_float((vi)words[i]));
+        kept[i] = (vu)replace_i((vi)kept[i], wanted, (vi)words[i]);
     }
 }
 
@@ -255,7 +257,8 @@ LANE_FUNCTION void push_planes(vu *words, const bc7_block *block) {
             indices[i] = choose_f(block->swapped, block->indices[1 - plane][i], block->indices[plane][i]);
         }
         vmask is_reversed = choose_i(block->swapped, reversed[1 - plane], reversed[plane]);
-        push_indices(words, indices, plane ? mode.scalar_index_bits : mode.index_bits, choose_i(is_reversed, EVERY_TEXEL, 0), 1);
+        push_indices(words, indices, plane ? mode.scalar_index_bits : mode.index_bits,
+                     choose_i(is_reversed, EVERY_TEXEL, 0), 1);
     }
 }
 

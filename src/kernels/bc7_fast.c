@@ -11,7 +11,8 @@ LANE_FUNCTION void encode_opaque(const bc7_goal *goal, vmask wanted, vu *words) 
     line_format format = {3, mode.colour_bits, mode.parity, mode.index_bits, .rounds = 1, .is_odd = true};
     bc7_block block;
     begin_block(&block, 6, NO_LANE, 0);
-    fit_line(goal->texels, WHOLE_BLOCK, &goal->total, goal->stakes, format, &block.lines[0], block.indices[0]);
+    fit_line(goal->texels, WHOLE_BLOCK, &goal->total, goal->stakes, format, &block.lines[0],
+             block.indices[0]);
     block.lines[0].codes[0][ALPHA] = block.lines[0].codes[1][ALPHA] = 255;
     pack_block(&block, wanted, words);
 }

@@ -162,7 +162,8 @@ LANE_FUNCTION void solve_ends(const block_channel *texels, vi members, const mom
         vf slope = (crossed[c] * total->count - sum * total->sums[c]) * scale;
         vf start = (total->sums[c] - slope * sum) * share;
         ends[0][c] = clamp_f(start, 0.0f, 255.0f);
-        ends[1][c] = clamp_f(start + slope * (format.rounds > 1 ? (vf)64.0f : last_step(format)), 0.0f, 255.0f);
+        ends[1][c] =
+            clamp_f(start + slope * (format.rounds > 1 ? (vf)64.0f : last_step(format)), 0.0f, 255.0f);
     }
 }
 
@@ -259,5 +260,6 @@ LANE_FUNCTION void fit_line(const block_channel *texels, vi members, const momen
 
 // Exactly what a GPU will decode, at a step_weight. The small addition makes halves round up.
 LANE_FUNCTION vf decode_weight(vf first_end, vf second_end, vf weight) {
-    return add_exact_product(first_end + ROUNDER, (second_end - first_end) * (1.0f / 64) + 0x1p-13f, weight) - ROUNDER;
+    return add_exact_product(first_end + ROUNDER, (second_end - first_end) * (1.0f / 64) + 0x1p-13f, weight) -
+           ROUNDER;
 }

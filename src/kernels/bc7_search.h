@@ -51,12 +51,14 @@ LANE_FUNCTION void forecast_rotations(const bc7_goal *goal, vi *forecasts) {
         for (int a = 0; a < 4; a++) {
             trace += a == apart ? (vf)0.0f : scatter[a][a];
             for (int b = 0; b <= a; b++) {
-                squares += a == apart || b == apart ? (vf)0.0f : scatter[a][b] * scatter[a][b] * (a == b ? 1.0f : 2.0f);
+                squares += a == apart || b == apart ? (vf)0.0f
+                                                    : scatter[a][b] * scatter[a][b] * (a == b ? 1.0f : 2.0f);
             }
         }
         vf along = sqrt_f(squares), scalar = scatter[apart][apart];
         vf error = trace - along + min_f(along, scalar) * COARSE_LOSS + max_f(along, scalar) * FINE_LOSS;
-        forecasts[rotation] = forecast_key(error, choose_i(along > scalar, rotation + BC7_ROTATIONS, rotation));
+        forecasts[rotation] =
+            forecast_key(error, choose_i(along > scalar, rotation + BC7_ROTATIONS, rotation));
     }
 }
 
@@ -127,7 +129,8 @@ LANE_FUNCTION vf forecast_gain(plane_sums sums, uint32_t members) {
     vf real = sums.real * sums.real * share, imaginary = sums.imaginary * sums.imaginary * share;
     vf stretch = sums.square_real - (real - imaginary);
     vf shear = sums.square_imaginary - sums.real * sums.imaginary * (2.0f * share);
-    return (real + imaginary) * ((1.0f + SUBSET_LOSS) / (1.0f - SUBSET_LOSS)) + sqrt_f(stretch * stretch + shear * shear);
+    return (real + imaginary) * ((1.0f + SUBSET_LOSS) / (1.0f - SUBSET_LOSS)) +
+           sqrt_f(stretch * stretch + shear * shear);
 }
 
 LANE_FUNCTION void forecast_partitions(const bc7_goal *goal, int subsets, int count, vi *forecasts) {

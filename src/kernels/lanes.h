@@ -116,14 +116,16 @@ LANE_FUNCTION vf to_float(vi value) { return CONVERT(value, vf); }
 LANE_FUNCTION vi to_int(vf value) { return CONVERT(value, vi); } // towards zero; must be in range
 
 LANE_FUNCTION vf choose_f(vmask mask, vf yes, vf no) { return bits_float(choose_i(mask, float_bits(yes), float_bits(no))); }
-// For a value in memory. Left to itself, clang would use AVX2's masked store, which is slow on AMD's processors.
-LANE_FUNCTION void replace_f(vf *kept, vmask mask, vf value) {
-    vf chosen = choose_f(mask, value, *kept);
+// choose_i, for a result that goes back where `kept` came from. Left to itself, clang would use AVX2's
+// masked store, which is very slow on AMD's processors.
+LANE_FUNCTION vi replace_i(vi kept, vmask mask, vi value) {
+    vi chosen = choose_i(mask, value, kept);
 #if LANES == 8
     __asm__("" : "+x"(chosen));
 #endif
-    *kept = chosen;
+    return chosen;
 }
+LANE_FUNCTION void replace_f(vf *kept, vmask mask, vf value) { *kept = bits_float(replace_i(float_bits(*kept), mask, float_bits(value))); }
 LANE_FUNCTION bool all_lanes(vmask mask) { return !any_lane(mask == 0); }
 
 // With a NaN on either side, min_f and max_f give `b`; so clamp_f turns a NaN into `low`.
@@ -145,4 +147,20 @@ LANE_FUNCTION vi min_i(vi a, vi b) { return choose_i(a < b, a, b); }
 LANE_FUNCTION vi max_i(vi a, vi b) { return choose_i(a > b, a, b); }
 LANE_FUNCTION vi clamp_i(vi value, vi low, vi high) { return min_i(max_i(value, low), high); }
 LANE_FUNCTION vi abs_i(vi value) { return max_i(value, -value); }
+
+// The product of the low halves plus that of the high halves, each a signed 16-bit number.
+LANE_FUNCTION vi dot_halves(vu a, vu b) {
+#if LANES > 1 && defined(__x86_64__)
+    typedef int16_t halves __attribute__((vector_size(sizeof(vu))));
+#if LANES == 16
+    return (vi)__builtin_ia32_pmaddwd512((halves)a, (halves)b);
+#elif LANES == 8
+    return (vi)__builtin_ia32_pmaddwd256((halves)a, (halves)b);
+#else
+    return (vi)__builtin_ia32_pmaddwd128((halves)a, (halves)b);
+#endif
+#else
+    return ((vi)(a << 16) >> 16) * ((vi)(b << 16) >> 16) + ((vi)a >> 16) * ((vi)b >> 16);
+#endif
+}
 // clang-format on

@@ -24,10 +24,14 @@ LANE_FUNCTION vf noise_corner(vi x, vi y, uint32_t seed, vf dx, vf dy) {
     return to_float((vi)hash) * dx + to_float((vi)(hash << 16)) * dy;
 }
 
+LANE_FUNCTION vf noise_fade(vf t) {
+    return t * t * t * (10.0f + t * (6.0f * t - 15.0f));
+}
+
 // Noise inside the cell whose corners have these lattice coordinates.
 LANE_FUNCTION vf noise_in_cell(vi x0, vi x1, vi y0, vi y1, vf dx, vf dy, uint32_t seed) {
-    vf u = dx * dx * dx * (10.0f + dx * (6.0f * dx - 15.0f));
-    vf v = dy * dy * dy * (10.0f + dy * (6.0f * dy - 15.0f));
+    vf u = noise_fade(dx);
+    vf v = noise_fade(dy);
     vf top = mix_f(noise_corner(x0, y0, seed, dx, dy), noise_corner(x1, y0, seed, dx - 1.0f, dy), u);
     vf bottom =
         mix_f(noise_corner(x0, y1, seed, dx, dy - 1.0f), noise_corner(x1, y1, seed, dx - 1.0f, dy - 1.0f), u);
@@ -55,15 +59,20 @@ LANE_FUNCTION vf noise_tiling(vf x, vf y, int period_x, int period_y, uint32_t s
                          wrap_cell(top, period_y), wrap_cell(top + 1.0f, period_y), x - left, y - top, seed);
 }
 
-// Octaves of noise, each `gain` times as strong as the last, turned so that no grid shows.
+// Each octave is finer than the last, and turned so that no grid shows.
+LANE_FUNCTION void next_octave(vf *x, vf *y) {
+    vf turned = 1.84f * *x + 1.38f * *y + 0.37f;
+    *y = 1.84f * *y - 1.38f * *x + 0.71f;
+    *x = turned;
+}
+
+// Octaves of noise, each `gain` times as strong as the last.
 LANE_FUNCTION vf noise_fractal(vf x, vf y, int octaves, float gain, uint32_t seed) {
     vf sum = 0.0f;
     float strength = 1.0f;
     for (int octave = 0; octave < octaves; octave++) {
         sum += noise_at(x, y, seed + (uint32_t)octave * 101u) * strength;
-        vf turned = 1.84f * x + 1.38f * y + 0.37f;
-        y = 1.84f * y - 1.38f * x + 0.71f;
-        x = turned;
+        next_octave(&x, &y);
         strength *= gain;
     }
     return sum;

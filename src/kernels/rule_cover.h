@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/maths.h"
-#include "kernels/noise.h"
 #include "kernels/rules.h"
+#include "kernels/shared_noise.h"
 
 // The lanes' place in the mask planes and in the world.
 typedef struct rule_site {
@@ -12,6 +12,14 @@ typedef struct rule_site {
     int plane;
     vf x_m, z_m;
 } rule_site;
+
+// The noise at a site, for the last few sizes that rules asked for. Only `count` needs setting, to 0.
+enum { KEPT_LATTICES = 4 };
+typedef struct site_noise {
+    int count;
+    float sizes_m[KEPT_LATTICES];
+    noise_lattice lattices[KEPT_LATTICES];
+} site_noise;
 
 LANE_FUNCTION vf site_value(const rule_site *site, int mask) {
     return mask < MASK_COUNT ? load_f32(site->masks + mask * site->plane)
@@ -34,14 +42,25 @@ LANE_FUNCTION vf range_depth(GLOBAL const rule_range *range, vf value) {
     return depth;
 }
 
+LANE_FUNCTION const noise_lattice *lattice_of_size(site_noise *kept, const rule_site *site, float size_m) {
+    for (int i = 0; i < KEPT_LATTICES && i < kept->count; i++) {
+        if (kept->sizes_m[i] == size_m) {
+            return &kept->lattices[i];
+        }
+    }
+    int slot = kept->count++ % KEPT_LATTICES;
+    kept->sizes_m[slot] = size_m;
+    find_lattice(site->x_m * (1.0f / size_m), site->z_m * (1.0f / size_m), &kept->lattices[slot]);
+    return &kept->lattices[slot];
+}
+
 // Spread about evenly from -1 to 1.
-LANE_FUNCTION vf rule_noise(GLOBAL const rule *rule, const rule_site *site) {
-    float per_metre = 1.0f / rule->noise_size_m;
-    vf noise = 3.2f * noise_fractal(site->x_m * per_metre, site->z_m * per_metre, 3, 0.65f, rule->seed);
+LANE_FUNCTION vf rule_noise(GLOBAL const rule *rule, const rule_site *site, site_noise *kept) {
+    vf noise = 3.2f * noise_on_lattice(lattice_of_size(kept, site, rule->noise_size_m), rule->seed);
     return clamp_f(noise / sqrt_f(0.8f + 0.6f * noise * noise), -1.0f, 1.0f);
 }
 
-LANE_FUNCTION vf rule_cover(GLOBAL const rule *rule, const rule_site *site) {
+LANE_FUNCTION vf rule_cover(GLOBAL const rule *rule, const rule_site *site, site_noise *kept) {
     vf depth = RANGE_OPEN;
     for (int i = 0; i < rule->range_count; i++) {
         depth = min_f(depth, range_depth(&rule->ranges[i], site_value(site, rule->ranges[i].mask)));
@@ -54,7 +73,7 @@ LANE_FUNCTION vf rule_cover(GLOBAL const rule *rule, const rule_site *site) {
         return 0.0f;
     }
     if (patchy || (rule->noise > 0.0f && any_lane(reachable & (depth - rule->noise < 1.0f)))) {
-        vf noise = rule_noise(rule, site);
+        vf noise = rule_noise(rule, site, kept);
         depth += noise * rule->noise;
         if (patchy) {
             // The curve follows the noise's spread, and at its ends leaves nothing or everything.

@@ -34,12 +34,15 @@ KERNEL(rules) {
         .z_m = p->origin_z_m + (float)(p->first_y + y) * p->spacing_z_m,
     };
 
+    site_noise noise;
+    noise.count = 0;
+
     int count = set->layer_count;
     vf covers[MAX_LAYERS];
     for (int layer = 0, next = 0; layer < count; layer++) {
         vf cover = 0.0f;
         for (; next < set->rule_count && set->rules[next].layer == layer; next++) {
-            cover = max_f(cover, rule_cover(&set->rules[next], &site));
+            cover = max_f(cover, rule_cover(&set->rules[next], &site, &noise));
         }
         covers[layer] = cover;
     }

@@ -12,7 +12,7 @@ TABLE bc7_trial trials[] = {
 };
 // clang-format on
 
-#define GOOD_ENOUGH 64.0f   // a block's error, below which the search stops
+#define GOOD_ENOUGH 64.0f // a block's error, below which the search stops
 #define FOLLOWING_DAMPING 25.0f
 #define LEAK_COST 2.0f      // how much more an error counts where the layer should be zero
 #define LARGE_ERROR 4096.0f // a texel's squared error of this size counts double
@@ -60,7 +60,8 @@ LANE_FUNCTION void begin_sums(layer_sums *sums, const weight_map *maps, int coun
     }
 }
 
-LANE_FUNCTION void count_layers(layer_sums *sums, const weight_map *map, const block_channel *values, float sign) {
+LANE_FUNCTION void count_layers(layer_sums *sums, const weight_map *map, const block_channel *values,
+                                float sign) {
 #pragma nounroll
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         vf total = sums->total[i], squares = sums->squares[i], times_exact = sums->times_exact[i];
@@ -93,7 +94,8 @@ LANE_FUNCTION void set_goal(const weight_map *map, const layer_sums *sums, bool 
     if (is_first) {
         for (int i = 0; i < BLOCK_TEXELS; i++) {
             for (int c = 0; c < LAYERS_A_MAP; c++) {
-                goal->texels[c][i] = map->exact[c][i] + (map->has_totals && c > 0 ? goal->texels[c - 1][i] : (vf)0.0f);
+                goal->texels[c][i] =
+                    map->exact[c][i] + (map->has_totals && c > 0 ? goal->texels[c - 1][i] : (vf)0.0f);
             }
         }
     } else {
@@ -116,7 +118,8 @@ LANE_FUNCTION void set_goal(const weight_map *map, const layer_sums *sums, bool 
 }
 
 // The error of all layers' weights after decoding, or a huge one if an absent layer appears.
-LANE_FUNCTION vf judge(const weight_map *map, bool has_totals, const layer_sums *sums, const block_channel *decoded) {
+LANE_FUNCTION vf judge(const weight_map *map, bool has_totals, const layer_sums *sums,
+                       const block_channel *decoded) {
     vf error = 0.0f, most[LAYERS_A_MAP] = {0};
 #pragma nounroll
     for (int i = 0; i < BLOCK_TEXELS; i++) {
@@ -124,7 +127,8 @@ LANE_FUNCTION vf judge(const weight_map *map, bool has_totals, const layer_sums 
         for (int c = 0; c < LAYERS_A_MAP; c++) {
             vf weight = has_totals && c > 0 ? max_f(decoded[c][i] - decoded[c - 1][i], 0.0f) : decoded[c][i];
             total += weight;
-            squares = add_exact_product(squares, weight, choose_f(map->exact[c][i] == 0.0f, weight * LEAK_COST, weight));
+            squares = add_exact_product(squares, weight,
+                                        choose_f(map->exact[c][i] == 0.0f, weight * LEAK_COST, weight));
             times_exact = add_exact_product(times_exact, weight, map->exact[c][i]);
             most[c] = max_f(most[c], weight);
         }
@@ -139,7 +143,8 @@ LANE_FUNCTION vf judge(const weight_map *map, bool has_totals, const layer_sums 
 }
 
 // Fills `decoded`, if later maps need it, with the channels of the block that it packs.
-LANE_FUNCTION void encode_map(const weight_map *map, const layer_sums *others, bc7_goal *goal, bool is_last, block_channel *decoded, vu *words) {
+LANE_FUNCTION void encode_map(const weight_map *map, const layer_sums *others, bc7_goal *goal, bool is_last,
+                              block_channel *decoded, vu *words) {
     if (any_lane(goal->is_flat)) {
         pack_flat(goal, words);
     }
@@ -161,7 +166,8 @@ LANE_FUNCTION void encode_map(const weight_map *map, const layer_sums *others, b
             continue;
         }
         fit_trial(&search, goal, trials[t], &block);
-        vf error = map->has_totals ? judge(map, true, others, block.decoded) : judge(map, false, others, block.decoded);
+        vf error = map->has_totals ? judge(map, true, others, block.decoded)
+                                   : judge(map, false, others, block.decoded);
         vmask better = keep_if_better(&block, error, wanted, &least, words);
         for (int c = 0; !is_last && c < LAYERS_A_MAP; c++) {
             for (int i = 0; i < BLOCK_TEXELS; i++) {

@@ -213,13 +213,15 @@ static void find_cover(habitat *habitat, int index, mask_planes masks) {
                           (float)node_x_m(habitat, node) +
                               to_float(lane_index()) * (float)habitat->grid.step_x_m,
                           (float)node_z_m(habitat, node)};
+        site_noise noise;
+        noise.count = 0;
         vf cover = 0.0f;
         bool has_rules = false;
         for (const rule *rule = header->rules.rules; rule < header->rules.rules + header->rules.rule_count;
              rule++) {
             if (rule->layer == index) {
                 has_rules = true;
-                cover = max_f(cover, rule_cover(rule, &site));
+                cover = max_f(cover, rule_cover(rule, &site, &noise));
             }
         }
         cover = has_rules ? cover : 1.0f;
