@@ -5,10 +5,10 @@
 
 #include <math.h>
 
-// A tier that would be thinned to less than this no longer looks like itself, and is left out.
-#define LEAST_SHARE 0.25
+// Under trees, a tier that would be thinned to less than this adds nothing to the view, and is left out.
+#define LEAST_SHARE 0.02
 
-enum { BLOCK_CELLS = 8, SAMPLES_A_SIDE = 8, SAMPLES = SAMPLES_A_SIDE * SAMPLES_A_SIDE, MOST_CELLS = 1 << 20 };
+enum { BLOCK_CELLS = 8, SAMPLES_A_SIDE = 8, SAMPLES = SAMPLES_A_SIDE * SAMPLES_A_SIDE, MOST_CELLS = 1 << 17 };
 
 static const char *const tier_names[TIER_COUNT] = {
     [TIER_COVER] = "grass and flowers", [TIER_SHRUBS] = "bushes and rocks", [TIER_TREES] = "trees"};
@@ -151,12 +151,12 @@ static bool run_blocks(tier_scatter *scatter) {
            parallel_for(job, scatter->block_count, scatter_block, scatter);
 }
 
-// From a few cells, so that a tier that cannot fit is never scattered. It errs on the side of more.
+// From a few cells, so that plants that cannot fit are never held. It errs on the side of more.
 static double guess_share(const tier_scatter *whole, size_t room) {
     rect cells = whole->cells;
     double cell_count = (double)cells.width * cells.height;
-    if (cell_count <= SAMPLES || cell_count > MOST_CELLS) {
-        return cell_count <= SAMPLES;
+    if (cell_count <= SAMPLES) {
+        return 1;
     }
     ON_EXIT(free_blocks) tier_scatter sample = *whole;
     for (int i = 0; i < SAMPLES; i++) {
@@ -191,11 +191,27 @@ static rect cells_over(knoll_region region, scatter_tier tier) {
                         (int64_t)ceil(region.south_m / side_m) - 1);
 }
 
+static void warn_of_thinning(job *job, scatter_tier tier, double share) {
+    if (share == 0) {
+        job_note(job, KNOLL_NOTE_WARNING,
+                 "so much ground leaves no room for %s%s; export a --region, or raise --max-plants",
+                 tier_names[tier], tier == TIER_COVER ? "" : " or anything smaller");
+    } else {
+        job_note(job, KNOLL_NOTE_WARNING,
+                 "the limit on plants keeps %.2g%% of the %s, evenly%s; for more, export a --region or raise "
+                 "--max-plants",
+                 fmin(100 * share, 99), tier_names[tier], tier == TIER_COVER ? "" : ", and nothing smaller");
+    }
+}
+
 static void gather_tier(const export_work *work, scatter_tier tier, size_t *room, placements *found) {
     ON_EXIT(free_blocks)
     tier_scatter scatter = {work, &found->stock.library, tier, cells_over(work->source->region, tier)};
-    double share = guess_share(&scatter, *room);
-    for (rect cells = {0}; share >= LEAST_SHARE && area_next_piece(scatter.cells, BLOCK_CELLS, &cells);) {
+    // Scattering takes as long however few plants are kept.
+    bool is_vast = (double)scatter.cells.width * scatter.cells.height > (double)MAX(MOST_CELLS, *room / 2);
+    double share = is_vast ? 0 : guess_share(&scatter, *room);
+    share = share < LEAST_SHARE && placements_count(found->plants) > 0 ? 0 : share;
+    for (rect cells = {0}; share > 0 && area_next_piece(scatter.cells, BLOCK_CELLS, &cells);) {
         add_block(&scatter, cells, share);
     }
     run_blocks(&scatter);
@@ -203,15 +219,9 @@ static void gather_tier(const export_work *work, scatter_tier tier, size_t *room
     for (; count > *room; count = count_kept(&scatter, share)) {
         share *= 0.999 * (double)*room / (double)count;
     }
-    if (share >= LEAST_SHARE) {
-        keep_plants(&scatter, share, found);
-    }
+    keep_plants(&scatter, share, found);
     if (share < 1) {
-        job_note(
-            work->job, KNOLL_NOTE_WARNING,
-            "the limit on plants keeps %.0f%% of the %s%s; for more, export a --region or raise --max-plants",
-            share < LEAST_SHARE ? 0 : floor(100 * share), tier_names[tier],
-            tier == TIER_COVER ? "" : ", and nothing smaller");
+        warn_of_thinning(work->job, tier, share);
     }
     *room = share < 1 ? 0 : *room - count;
 }

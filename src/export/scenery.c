@@ -1,10 +1,12 @@
 #include "export/scenery.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "export/cave_model.h"
 #include "export/plant_model.h"
 
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 #define CAVES_FILE "caves.glb"
@@ -36,6 +38,31 @@ static model_files name_files(const placements *found, int model) {
                          found->props[model].count ? path_format("props/%s.csv", stem.text) : (path){""}};
 }
 
+// printf's exact decimals would take longer than all the rest of an export.
+static void print_number(printer *out, double value, int decimals, char after) {
+    char text[32];
+    char *first = text + sizeof text;
+    *--first = after;
+    for (int place = 0; place < decimals; place++) {
+        value *= 10;
+    }
+    uint64_t digits = (uint64_t)(fmin(fabs(value), 1e18) + 0.5);
+    for (int place = 0; digits > 0 || place <= decimals; place++, digits /= 10) {
+        if (place == decimals) {
+            *--first = '.';
+        }
+        *--first = (char)('0' + digits % 10);
+    }
+    if (value <= -0.5) {
+        *--first = '-';
+    }
+    size_t length = text + sizeof text - first;
+    if (RESERVE(out->job, out->text.data, out->text.size + length + 1)) {
+        memcpy(out->text.data + out->text.size, first, length);
+        out->text.size += length;
+    }
+}
+
 static bool write_list(const export_work *work, const placement_list *list, const char *name) {
     if (list->count == 0) {
         return true;
@@ -45,8 +72,10 @@ static bool write_list(const export_work *work, const placement_list *list, cons
     for (const placement *place = list->items; place < list->items + list->count; place++) {
         const float *at = place->position_m;
         const float *turn = place->rotation;
-        print(&out, "%.3f,%.3f,%.3f,%.4f,%.4f,%.4f,%.4f,%.3f\n", at[0], at[1], at[2], turn[0], turn[1],
-              turn[2], turn[3], place->scale);
+        const float row[] = {at[0], at[1], at[2], turn[0], turn[1], turn[2], turn[3], place->scale};
+        for (int i = 0; i < COUNT_OF(row); i++) {
+            print_number(&out, row[i], i < 3 ? 3 : 4, i + 1 < COUNT_OF(row) ? ',' : '\n');
+        }
     }
     return job_ok(work->job) && staging_write(work->output, name, out.text.data, out.text.size);
 }
