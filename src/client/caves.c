@@ -57,6 +57,13 @@ const cave_ground *caves_ground(void) {
     return caves.stacks.count > 0 && caves.ground.user ? &caves.ground : NULL;
 }
 
+float caves_daylight_at(point_mm point) {
+    const land *land = caves.ground.land;
+    int side_mm = CAVE_SIDE * land->grid.cell_mm;
+    bool is_near_cave = key_table_get(&caves.stacks, cave_stack_key(point.x / side_mm, point.z / side_mm));
+    return is_near_cave ? cave_daylight_at(caves.mesher, land, &caves.stacks, point) : 1;
+}
+
 static void start(scene *scene) {
     caves.ground.height_m = height_m;
     caves.ground.user = scene->world;

@@ -15,7 +15,7 @@ extern const client_part part_hand, part_room, part_camera, part_pace, part_visi
 
 // Tools go before the camera, which takes whatever input they leave. Streaming goes after it.
 static const client_part *const world_parts[] = {
-    &part_hand,     &part_room,  &part_room_wind, &part_props,      &part_camera, &part_pace,
+    &part_hand,     &part_room,  &part_room_wind, &part_camera,     &part_pace, &part_props,
     &part_visitors, &part_caves, &part_stream,    &part_vegetation, NULL};
 static const client_part *const lab_parts[] = {&part_lab, NULL};
 static const client_part *const *parts = world_parts;

@@ -17,7 +17,7 @@ enum { MARK_LEVELS = 20, MARK_BITS = 28, COLUMN_BLOCKS = COARSE_SIDE * COARSE_SI
 
 // A hash of what each block of a column showed when it was last looked at; 0 for no edit.
 typedef struct footprint {
-    uint32_t heights[COLUMN_BLOCKS], paint[COLUMN_BLOCKS];
+    uint32_t heights[COLUMN_BLOCKS], paint[COLUMN_BLOCKS], plants[COLUMN_BLOCKS];
     bool has_fine_heights;
 } footprint;
 
@@ -154,7 +154,8 @@ static rect compare(item_kind kind, chunk_place column, uint32_t known[COLUMN_BL
     const coarse_chunk *coarse = land_item(ground.source.land, chunk_key(ITEM_COARSE, column));
     const void *stand_in = !coarse                ? NULL
                            : kind == ITEM_HEIGHTS ? (const void *)coarse->heights
-                                                  : coarse->paint;
+                           : kind == ITEM_PAINT   ? (const void *)coarse->paint
+                                                  : coarse->plants;
     uint32_t hashes[COLUMN_BLOCKS];
     hash_blocks(land_item(ground.source.land, chunk_key(kind, column)), stand_in, hashes);
     rect blocks = {0};
@@ -173,6 +174,10 @@ static void column_changed(chunk_place column) {
         key_table_obtain(room_job(), &ground.footprints, chunk_key(ITEM_COARSE, column), sizeof *known);
     if (!known) {
         return;
+    }
+    rect planted = compare(ITEM_PLANTS, column, known->plants);
+    if (!area_is_empty(planted)) {
+        vegetation_changed(area_of_nodes(rect_grown(planted, 1)));
     }
     rect sculpted = compare(ITEM_HEIGHTS, column, known->heights);
     rect nodes = area_around_both(sculpted, compare(ITEM_PAINT, column, known->paint));
@@ -195,14 +200,13 @@ static void column_changed(chunk_place column) {
 }
 
 void edited_ground_changed(item_key key) {
-    item_kind kind = key_kind(key);
-    if (kind == ITEM_HEIGHTS || kind == ITEM_PAINT || kind == ITEM_COARSE) {
-        column_changed(key_place(key));
+    chunk_place place = key_place(key);
+    if (key_kind(key) == ITEM_CAVE) {
+        rect nodes = area_of_squares((rect){place.x, place.z, 1, 1}, CAVE_SIDE);
+        vegetation_changed(area_of_nodes(rect_grown(nodes, 1)));
+        props_ground_changed(area_of_nodes(rect_grown(nodes, CAVE_SIDE))); // as far as daylight goes
     } else {
-        chunk_place place = key_place(key);
-        int side = kind == ITEM_CAVE ? CAVE_SIDE : CHUNK_SIDE;
-        vegetation_changed(
-            area_of_nodes(rect_grown(area_of_squares((rect){place.x, place.z, 1, 1}, side), 1)));
+        column_changed(place);
     }
 }
 

@@ -1,6 +1,8 @@
 #include "editor/props.h"
 
 #include "base/memory.h"
+#include "client/caves.h"
+#include "client/pace.h"
 #include "editor/room.h"
 
 typedef struct standing_prop {
@@ -38,13 +40,20 @@ bool prop_instance(int model, const prop_pose *pose, plant_instance *instance) {
     if (model < 0 || (pose->grounded && !land_height_at(room_land(), pose->at.x, pose->at.z, &ground_mm))) {
         return false;
     }
+    // A cell above its foot, which may be sunk in the floor.
+    float daylight = caves_daylight_at(
+        (point_mm){pose->at.x, pose->at.y + ground_mm + room_land()->grid.cell_mm, pose->at.z});
+    if (daylight < 0) {
+        return false;
+    }
     world_point at = point_in_m(pose->at);
     float half_turn = glm_rad((float)-pose->yaw_millideg / 1000) / 2; // yaw runs clockwise
     *instance = (plant_instance){
         .position_m = {(float)at.x, (float)(at.y + ground_mm * 1e-3), (float)at.z},
         .scale = (float)pose->scale / FULL,
         .rotation = {0, (int16_t)(sinf(half_turn) * INT16_MAX), 0, (int16_t)(cosf(half_turn) * INT16_MAX)},
-        .model = (uint32_t)model};
+        .model = (uint16_t)model,
+        .shelter = (uint16_t)lroundf(UINT8_MAX * (1 - daylight))};
     return true;
 }
 
@@ -130,11 +139,15 @@ static int update(scene *scene UNUSED, float elapsed_s UNUSED) {
     }
     SCOPED plant_instance *instances = ALLOC(room_job(), plant_instance, props.standing.count);
     int count = 0;
+    int activity = 0;
     props.is_due = false;
     for (EACH_SLOT(slot, &props.standing)) {
         standing_prop *prop = slot->value;
-        if (!prop->is_current) {
+        if (!prop->is_current && pace_has_time(true)) {
             stand(slot->key, prop);
+            activity |= prop->is_current ? 0 : ACTIVITY_WAITING;
+        } else if (!prop->is_current) {
+            activity |= ACTIVITY_WORKING;
         }
         props.is_due |= !prop->is_current;
         if (instances && prop->is_shown) {
@@ -142,7 +155,7 @@ static int update(scene *scene UNUSED, float elapsed_s UNUSED) {
         }
     }
     vegetation_place(GROUP_PROPS, instances, count);
-    return props.is_due ? ACTIVITY_WAITING : 0;
+    return activity;
 }
 
 const client_part part_props = {.start = start, .update = update};

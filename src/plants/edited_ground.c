@@ -73,13 +73,13 @@ painted_layers painted_layers_of(const scatter_source *source) {
 
 edited_surface edited_surface_at(const land *land, const painted_layers *layers, double x_m, double z_m) {
     corners around = corners_at(land, x_m, z_m);
-    int32_t brush[4];
-    land_nodes(land, ITEM_PLANTS, around.nodes, brush);
     node_reader reader = {land};
     edited_surface surface = {0};
     for (int i = 0; i < 4; i++) {
-        surface.brush += (float)brush[i] / FULL * around.weights[i];
-        paint_node paint = node_paint(&reader, around.nodes.x + i % 2, around.nodes.y + i / 2);
+        int x = around.nodes.x + i % 2;
+        int z = around.nodes.y + i / 2;
+        surface.brush += (float)node_plants(&reader, x, z) / FULL * around.weights[i];
+        paint_node paint = node_paint(&reader, x, z);
         for (int slot = 0; slot < COUNT_OF(paint.layers); slot++) {
             if (layers->of_number[paint.layers[slot]] >= 0) {
                 surface.painted[layers->of_number[paint.layers[slot]]] +=

@@ -40,8 +40,9 @@ typedef struct plant_instance {
     float position_m[3];
     float scale;
     int16_t rotation[4]; // a quaternion x, y, z, w, of 32767
-    uint32_t model;
-    uint32_t random; // 32 even bits of its own, for tints, phases and fades
+    uint16_t model;
+    uint16_t shelter; // how much of the daylight a cave keeps from it, of 255
+    uint32_t random;  // 32 even bits of its own, for tints, phases and fades
 } plant_instance;
 
 typedef struct scatter_source {

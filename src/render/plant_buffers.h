@@ -84,6 +84,6 @@ STRUCT(drawn_plant) {
     FIELD(u32, ground) // bytes: the root of its albedo, and how distant the plant is
     FIELD(u32, slope_and_tint) // signed bytes: the ground normal's X and Z; lightness and dryness
     FIELD(f32, gust)
-    FIELD(u32, model_and_fade) // bytes: the model, then the range of dithers that are drawn
+    FIELD(u32, model_and_fade) // bytes: the model, the range of dithers that are drawn, and its shelter
 };
 // clang-format on

@@ -8,7 +8,7 @@ struct pooled_plant {
     position: vec3f,
     scale: f32,
     rotation: array<u32, 2>,
-    model: u32,
+    model_and_shelter: u32, // two halves
     random: u32,
 }
 
@@ -111,23 +111,25 @@ fn cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     let page = listed_pages[group.x];
     let plant = pooled_plants[page.first_plant + index];
     let foot = plant.position - frame.eye - plants.eye_remainder;
+    let number = plant.model_and_shelter & 0xffff;
     let random = unpack4x8unorm(plant.random);
     let scale = plant.scale * growth_at(foot, page.reach, random.x);
-    if (index >= page.plant_count || plant.model >= plants.model_count || !(scale > 0)) {
+    if (index >= page.plant_count || number >= plants.model_count || !(scale > 0)) {
         return;
     }
-    let model = &plant_models[plant.model];
+    let model = &plant_models[number];
     let centre = foot + scale * rotated(rotation_unpack(plant.rotation), (*model).centre_m);
     let views = views_needing(vec4f(centre, scale * (*model).radius_m), (*model).is_cover != 0);
     if (views == 0) {
         return;
     }
 
-    var drawn = drawn_plant(foot, scale, plant.rotation, 0, 0, 0, plant.random, 0, plant.model);
+    var drawn = drawn_plant(foot, scale, plant.rotation, 0, 0, 0, plant.random, 0,
+                            number | ((plant.model_and_shelter >> 16) << 24));
     let width_m = 2 * scale * (*model).radius_m * frame.settings.plant_detail;
     if ((views >> CAMERA) != 0) {
         let pixels = width_m * mix(0.92, 1.08, random.y) / (max(length(centre), 0.1) * frame.pixel_angle);
-        var chosen = detail_for(plant.model, pixels);
+        var chosen = detail_for(number, pixels);
         // Drawn from the front, a forest's pixels are mostly hidden before they are painted.
         let band = u32(clamp(2 * log2(length(centre) / FIRST_BAND_M), 0, IMPOSTOR_BINS - 1));
         chosen.bins = select(chosen.bins, vec2u(band), chosen.bins < vec2u(IMPOSTOR_BINS));
@@ -139,7 +141,7 @@ fn cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     let shadow_m = SHADOW_DETAIL * width_m * clamp(FINE_SHADOWS_M / length(foot), 0.4, 1);
     for (var cascades = views & ~(1u << CAMERA); cascades != 0; cascades &= cascades - 1) {
         let view = firstTrailingBit(cascades);
-        add_to_view(view, drawn, detail_for(plant.model, shadow_m / plants.views[view].texel_m));
+        add_to_view(view, drawn, detail_for(number, shadow_m / plants.views[view].texel_m));
     }
 }
 

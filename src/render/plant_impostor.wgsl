@@ -68,7 +68,7 @@ struct seen_vertex {
 const FRACTION_SCALE = 16.0; // of the view and the level, which are less
 
 fn layer_and_fade(plant: drawn_plant) -> u32 {
-    return u32(plant_models[model_of(plant)].impostor) | (plant.model_and_fade & 0xffff00);
+    return u32(plant_models[model_of(plant)].impostor) | (plant.model_and_fade & 0xffffff00);
 }
 
 fn crown_depth_m(plant: drawn_plant) -> f32 {
@@ -115,7 +115,7 @@ fn paint(vertex: seen_vertex) -> packed_surface {
     let rim = rim_share(subsurface, dot(normal, unpack4x8snorm(vertex.rotation_and_views.w).xyz));
     let albedo = linear_from_srgb(colour.rgb) * 2 * unpack4x8unorm(vertex.colours_and_fade.x).rgb +
                  rim * unpack4x8unorm(vertex.colours_and_fade.y).rgb;
-    return plant_surface(albedo, normal, vertex.offset_and_openness.w, 0.9, subsurface);
+    return plant_surface(vertex.colours_and_fade.z, albedo, normal, vertex.offset_and_openness.w, 0.9, subsurface);
 }
 
 struct caster_vertex {

@@ -62,8 +62,8 @@ fn seen(index: u32, instance: u32) -> seen_vertex {
 
 fn surface_of(vertex: seen_vertex, texel: vec3f) -> packed_surface {
     let finish = unpack4x8unorm(vertex.finish_and_fade.x);
-    return plant_surface(texel * vertex.texel_scale + vertex.added, vertex.normal, vertex.uv_and_openness.z,
-                         finish.z, finish.w);
+    return plant_surface(vertex.finish_and_fade.y, texel * vertex.texel_scale + vertex.added, vertex.normal,
+                         vertex.uv_and_openness.z, finish.z, finish.w);
 }
 
 @vertex

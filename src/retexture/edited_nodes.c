@@ -78,6 +78,16 @@ paint_node node_paint(node_reader *reader, int x, int z) {
     return coarse ? coarse->paint[coarse_index(at)] : (paint_node){0};
 }
 
+int32_t node_plants(node_reader *reader, int x, int z) {
+    node_place at = seek(reader, x, z);
+    const int32_t *plants = item_of(reader, ITEM_PLANTS);
+    if (plants) {
+        return plants[at.z * CHUNK_SIDE + at.x];
+    }
+    const coarse_chunk *coarse = item_of(reader, ITEM_COARSE);
+    return coarse ? coarse->plants[coarse_index(at)] : 0;
+}
+
 // Some points of a grid that lie in one column.
 static bool read_piece(node_reader *reader, node_grid piece, int32_t *deltas_mm, int stride) {
     rect points = piece.points;

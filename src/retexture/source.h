@@ -80,6 +80,7 @@ typedef struct node_reader {
 
 int32_t node_delta_mm(node_reader *reader, int x, int z);
 paint_node node_paint(node_reader *reader, int x, int z);
+int32_t node_plants(node_reader *reader, int x, int z);
 
 // Both return whether any is not zero.
 bool source_deltas(const ground_source *source, node_grid grid, int32_t *deltas_mm);

@@ -108,7 +108,7 @@ void *shelf_write(void *user, item_key key) {
         shelf->dirty[shelf->dirty_count++] = (uint32_t)(entry - shelf->entries);
         entry->is_dirty = true;
     }
-    entry->needs_summary = key_kind(key) == ITEM_HEIGHTS || key_kind(key) == ITEM_PAINT;
+    entry->needs_summary = key_kind(key) <= ITEM_PLANTS;
     return entry->item;
 }
 
@@ -168,7 +168,8 @@ void shelf_summarise(shelf *shelf, void (*changed)(void *user, item_key key), vo
         chunk_place place = key_place(entry->key);
         item_key key = chunk_key(ITEM_COARSE, place);
         coarse_chunk coarse = coarse_chunk_of(shelf_read(shelf, chunk_key(ITEM_HEIGHTS, place)),
-                                              shelf_read(shelf, chunk_key(ITEM_PAINT, place)));
+                                              shelf_read(shelf, chunk_key(ITEM_PAINT, place)),
+                                              shelf_read(shelf, chunk_key(ITEM_PLANTS, place)));
         coarse_chunk *kept =
             items_equal(ITEM_COARSE, &coarse, shelf_read(shelf, key)) ? NULL : shelf_write(shelf, key);
         if (kept) {

@@ -228,6 +228,26 @@ static node_span take_cells(cave_mesher *mesher, rect cells, const cell_set *mor
     return levels;
 }
 
+float cave_daylight_at(cave_mesher *mesher, const land *land, const key_table *stacks, point_mm point) {
+    cave_site *site = &mesher->site;
+    int cell_mm = land->grid.cell_mm;
+    if (!cave_site_survey(site, land, stacks, point.x / cell_mm / CAVE_SIDE, point.z / cell_mm / CAVE_SIDE)) {
+        return -1;
+    }
+    int y = (int)divide_down(point.y, cell_mm);
+    cave_site_move(site, (int)divide_down(y, CAVE_SIDE));
+    cave_light_spread(&mesher->light, site);
+    node cube = {{point.x / cell_mm - site->west, y - site->bottom, point.z / cell_mm - site->north}};
+    float most = 0;
+    for (int corner = 0; corner < CUBE_CORNERS; corner++) {
+        node near = corner_of(cube, corner);
+        if (cave_site_distance(site, near.at[0], near.at[1], near.at[2]) >= 0) {
+            most = MAX(most, cave_light_at(&mesher->light, site, near.at[0], near.at[1], near.at[2]));
+        }
+    }
+    return most;
+}
+
 const cave_mesh *cave_mesh_stack(cave_mesher *mesher, const land *land, const key_table *stacks, int x, int z,
                                  const cell_set *more) {
     cave_site *site = &mesher->site;

@@ -38,6 +38,10 @@ typedef struct cave_mesher cave_mesher;
 cave_mesher *cave_mesher_create(job *job);
 void cave_mesher_destroy(cave_mesher *mesher);
 
+// The share of daylight that arrives in the air around a point, as meshes there have it. Negative if samples
+// are not at hand.
+float cave_daylight_at(cave_mesher *mesher, const land *land, const key_table *stacks, point_mm point);
+
 // Meshes any stack, whether or not it is in the table. `more` may be NULL, or names further cells to take,
 // for a heightfield whose holes are coarser. The mesh lasts until the next call.
 // NULL if samples are not at hand, or the job has failed. The land's items must stay put meanwhile.

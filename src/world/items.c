@@ -77,12 +77,13 @@ void item_copy(item_kind kind, void *to, const void *from) {
     memcpy(to, from ? from : &zeros, item_size(kind));
 }
 
-coarse_chunk coarse_chunk_of(const int32_t *heights, const paint_node *paint) {
+coarse_chunk coarse_chunk_of(const int32_t *heights, const paint_node *paint, const int32_t *plants) {
     coarse_chunk coarse;
     for (int i = 0; i < COARSE_SIDE * COARSE_SIDE; i++) {
         int node = (i / COARSE_SIDE * CHUNK_SIDE + i % COARSE_SIDE) * COARSE_STEP;
         coarse.heights[i] = heights ? heights[node] : 0;
         coarse.paint[i] = paint ? paint[node] : (paint_node){0};
+        coarse.plants[i] = plants ? plants[node] : 0;
     }
     return coarse;
 }
@@ -126,7 +127,7 @@ void wire_item(wire *wire, item_kind kind, void *item) {
     any_item *any = item;
     switch (kind) {
     case ITEM_COARSE:
-        wire_grid(wire, item, COARSE_SIDE, 2 * COARSE_SIDE);
+        wire_grid(wire, item, COARSE_SIDE, 3 * COARSE_SIDE);
         break;
     case ITEM_CAVE:
         wire_grid(wire, item, CAVE_SIDE, CAVE_SIDE * CAVE_SIDE);

@@ -59,6 +59,7 @@ enum { CAVE_CELL = 256, CAVE_REACH = 4 * CAVE_CELL };
 typedef struct coarse_chunk {
     int32_t heights[COARSE_SIDE * COARSE_SIDE];
     paint_node paint[COARSE_SIDE * COARSE_SIDE];
+    int32_t plants[COARSE_SIDE * COARSE_SIDE];
 } coarse_chunk;
 
 typedef struct prop_pose {
@@ -131,7 +132,8 @@ size_t item_size(item_kind kind);
 bool items_equal(item_kind kind, const void *one, const void *other);
 void item_copy(item_kind kind, void *to, const void *from);
 
-coarse_chunk coarse_chunk_of(const int32_t *heights, const paint_node *paint); // either may be NULL
+// Any may be NULL.
+coarse_chunk coarse_chunk_of(const int32_t *heights, const paint_node *paint, const int32_t *plants);
 
 void wire_point(wire *wire, point_mm *point);
 void wire_pose(wire *wire, prop_pose *pose);

@@ -64,8 +64,8 @@ const replica_status *replica_status_of(const replica *replica);
 const welcome *replica_welcome(const replica *replica);
 
 // What to show, once there is a welcome. It holds every item that watch_keeps. Where a column has no
-// ITEM_HEIGHTS or ITEM_PAINT, its ITEM_COARSE (at most a second behind) stands in, if it has one.
-// Pointers to items last until the next receive, edit or update.
+// ITEM_HEIGHTS, ITEM_PAINT or ITEM_PLANTS, its ITEM_COARSE (at most a second behind) stands in, if it has
+// one. Pointers to items last until the next receive, edit or update.
 const land *replica_land(const replica *replica);
 
 // Replays pending edits if the confirmed world has moved, and then reports each item whose shown value

@@ -272,7 +272,7 @@ TEST(coarse_chunks_stand_in_for_far_ground) {
         SCOPED int32_t *heights = key_table_remove(&site->edits.items, chunk_key(ITEM_HEIGHTS, column));
         SCOPED paint_node *paint = key_table_remove(&site->edits.items, chunk_key(ITEM_PAINT, column));
         *(coarse_chunk *)site->edits.land.write(&site->edits, chunk_key(ITEM_COARSE, column)) =
-            coarse_chunk_of(heights, paint);
+            coarse_chunk_of(heights, paint, NULL);
     }
     float far_m[VIEW] = {0};
     assert_true(source_add_deltas(&site->source, &line, far_m));

@@ -289,7 +289,8 @@ static bool item_is_right(const plain_world *plain, item_key key) {
     coarse_chunk coarse;
     if (kind == ITEM_COARSE) {
         coarse = coarse_chunk_of(land_item(&plain->land, chunk_key(ITEM_HEIGHTS, key_place(key))),
-                                 land_item(&plain->land, chunk_key(ITEM_PAINT, key_place(key))));
+                                 land_item(&plain->land, chunk_key(ITEM_PAINT, key_place(key))),
+                                 land_item(&plain->land, chunk_key(ITEM_PLANTS, key_place(key))));
         truth = &coarse;
     }
     bool right = require(items_equal(kind, land_item(server, key), truth));

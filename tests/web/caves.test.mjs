@@ -2,14 +2,17 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
+import { create } from "webgpu";
 import { openEditor } from "./support/editing.mjs";
+import { writeModels } from "./support/garden.mjs";
 import { InputKind } from "./support/headless.mjs";
 import { serve } from "./support/served_world.mjs";
-import { bakeMeadow, meadowHeight } from "./support/worlds.mjs";
+import { bakeMeadow, meadowHeight, scratchFolder } from "./support/worlds.mjs";
 
-const server = await serve(bakeMeadow());
+const blind = create(["backend=null"]); // it draws nothing, and so is quick
+const server = await serve(bakeMeadow(writeModels(scratchFolder())));
 const floor = meadowHeight(64);
-const link = "time=0&samples=1&shadows=0&pom=0&plants=0";
+const link = "time=0&samples=1&shadows=0&pom=0&plants=0&clouds=0&pages=32";
 const size = [96, 54];
 const viewer = await openEditor(server, {
   width: size[0],
@@ -35,34 +38,41 @@ async function pixelsOf(view) {
 }
 const meanOf = (pixels) => pixels.reduce((sum, [r, g, b]) => sum + r + g + b, 0) / pixels.length / 3;
 
-// Rock high overhead makes its mesh take the rough ground beneath it. The height view paints all ground grey,
-// so colour below grey is a gap. Only the half below the horizon is looked at.
-test("no gap opens around a cave's ground at any level of detail", async () => {
-  const bumps = Array.from(
-    { length: 150 },
-    (_, i) => `raise ${100 + ((i * 37) % 61)} ${150 + ((i * 23) % 59)} 3 2`,
-  );
-  const rocks = [160, 172, 184, 196].map((z) => `fill 110 900 ${z} 3 150 900 ${z + 5}`);
-  await edit([...bumps, ...rocks].join("\n"));
-  const [width, height] = [240, 136];
-  viewer.resize(width, height);
-  const isGrey = ([r, g, b]) => r === g && g === b;
-  for (const camera of ["130,54,210,0,0", "130,62,250,0,0", "240,66,240,300,0", "20,70,120,120,0"]) {
-    const pixels = (await pixelsOf(`debug=height&camera=${camera}`)).slice((width * height) / 2);
-    assert.ok(client.stats().caveTriangles > 1000 && pixels.filter(isGrey).length > 3000);
-    const gaps = pixels.filter((pixel, i) => i >= width && !isGrey(pixel) && isGrey(pixels[i - width]));
-    assert.equal(gaps.length, 0, camera);
+// Every ray of these views lands inside the world, so a pixel that nothing was drawn on is a gap.
+// Pits cut the ground, and rock high overhead makes its mesh take the ground beneath it.
+test("no gap opens around a cave's ground at any level of detail", async (t) => {
+  t.mock.method(client.gpu, "dispatch", () => {}); // depth needs no shading, which is most of the work
+  const place = (i) => [80 + ((i * 37) % 97), 100 + ((i * 23) % 89)];
+  const bumps = Array.from({ length: 200 }, (_, i) => `raise ${place(i).join(" ")} 4 2`);
+  const pits = Array.from({ length: 24 }, (_, i) => `dig ${place(7 * i).join(" ground ")} ${2 + (i % 3)}`);
+  await edit([...bumps, ...pits, "fill 110 300 140 3 150 300 145"].join("\n"));
+  viewer.resize(128, 128);
+  for (const camera of ["128,56,150,0,-60", "170,80,144,270,-55", "128,130,160,0,-75", "128,260,128,0,-90"]) {
+    viewer.view(`camera=${camera}`);
+    await client.settled();
+    const depths = new Float32Array((await viewer.texture("depth_map")).data.buffer);
+    assert.ok(client.stats().caveTriangles > 1000);
+    assert.equal(depths.filter((depth) => depth === 0).length, 0, camera);
   }
   viewer.resize(...size);
 });
 
 test("a walker goes in at one mouth and out at the other", async () => {
   await edit(`raise 100 64 40 25\ndig 60 ${floor + 2.4} 64 2.6 140 ${floor + 2.4} 64`);
-  await pixelsOf(`debug=none&mode=2&camera=54,${floor + 2},64,90,0`);
-  const roof = viewer.height(100, 64) - floor;
+  const start = `mode=2&camera=54,${floor + 2},64,90,0`;
+  const walker = await openEditor(server, {
+    gpu: blind,
+    width: 16,
+    height: 16,
+    frameMs: 50,
+    link: `${link}&${start}`,
+  });
+  const { client } = walker;
+  await client.settled();
+  const roof = walker.height(100, 64) - floor;
   for (const key of ["ShiftLeft", "KeyW"]) client.input({ kind: InputKind.KeyDown, key });
   let highest = 0;
-  for (let frame = 0; frame < 2000 && client.camera[0] < 146; frame++) {
+  for (const until = Date.now() + 120_000; Date.now() < until && client.camera[0] < 146;) {
     await once(client, "frame");
     highest = Math.max(highest, client.camera[1] - floor);
   }
@@ -81,6 +91,18 @@ test("deep inside, only the lamp gives light", async () => {
   await edit(`dig 200 ${floor - 45} 64 30`);
   const farWall = await pixelsOf(`camera=200,${floor - 45},64,0,30&hour=12`);
   assert.ok(meanOf(farWall) < meanOf(noon) / 2);
+});
+
+test("a prop in a cave is lit by the lamp too", async () => {
+  await edit(`place 1 Bush 99 ${floor} 64 0 2`);
+  const view = `camera=96,${floor + 1.5},64,90,-10&wind=0`;
+  const [noon, evening] = [await pixelsOf(`${view}&hour=12`), await pixelsOf(`${view}&hour=17.5`)];
+  const prop = (pixels) => pixels.filter((_, i) => noon[i][2] > noon[i][0] + 10); // nothing else is blue
+  assert.ok(
+    prop(noon).length > 100 && meanOf(prop(noon)) > 20,
+    `${prop(noon).length} of ${meanOf(prop(noon))}`,
+  );
+  assert.ok(Math.abs(meanOf(prop(noon)) - meanOf(prop(evening))) < 2);
 });
 
 test("caves cost no more pipelines or memory, even when there are too many to show", async () => {

@@ -4,12 +4,13 @@ import { once } from "node:events";
 import { test } from "node:test";
 import { create } from "webgpu";
 import { openEditor, rightButton } from "./support/editing.mjs";
+import { writeModels } from "./support/garden.mjs";
 import { openWorld } from "./support/headless.mjs";
 import { knoll, serve } from "./support/served_world.mjs";
-import { bakeMeadow, meadowHeight } from "./support/worlds.mjs";
+import { bakeMeadow, meadowHeight, scratchFolder } from "./support/worlds.mjs";
 
 const gpu = create(["backend=null"]);
-const world = bakeMeadow("builtin");
+const world = bakeMeadow(writeModels(scratchFolder()));
 let server = await serve(world);
 const link = "camera=128,146,128,0,-90&time=0&samples=1&plants=0";
 const open = (options) => openEditor(server, { gpu, width: 64, height: 64, link, ...options });

@@ -79,7 +79,12 @@ fn look_of(plant: drawn_plant, material: u32, position: vec3f, normal: vec3f, sw
     return look;
 }
 
-fn plant_surface(albedo: vec3f, normal: vec3f, openness: f32, roughness: f32, subsurface: f32) -> packed_surface {
+fn plant_surface(model_and_fade: u32, albedo: vec3f, normal: vec3f, openness: f32, roughness: f32,
+                 subsurface: f32) -> packed_surface {
+    let shelter = unpack4x8unorm(model_and_fade).w;
+    if (shelter > 0) { // it is lit as the rock around it is
+        return surface_pack(KIND_CAVE, albedo, normal, roughness, sqrt(1 - shelter));
+    }
     let is_leaf = subsurface > 0;
     return surface_pack(select(KIND_SOLID, KIND_LEAF, is_leaf), albedo, normal,
                         select(roughness, subsurface, is_leaf), openness);

@@ -49,14 +49,19 @@ function gltfOf(parts) {
   };
 }
 
-/** It is 128 m a side, at height 0. Its models are written to `folder`. Returns the world's folder. */
-export function bakeGarden(folder) {
+/** They bake far sooner than the built-in plants. Returns the folder. */
+export function writeModels(folder) {
   for (const [name, parts] of Object.entries(models)) {
     writeFileSync(`${folder}/${name}.gltf`, JSON.stringify(gltfOf(parts)));
   }
+  return folder;
+}
+
+/** It is 128 m a side, at height 0. Its models are written to `folder`. Returns the world's folder. */
+export function bakeGarden(folder) {
   const recipe = `
 resolution: 64
-plants: ${folder}
+plants: ${writeModels(folder)}
 surface: {texture_size: 64}
 layers: [{name: grass, material: "builtin:grass"}]`;
   return bakeWorld({ columns: 33, rows: 33, cell: 4, heightAt: () => 0, recipe });

@@ -6,10 +6,16 @@ import { join } from "node:path";
 
 import { knoll } from "./served_world.mjs";
 
-/** Returns the world's folder. `heightAt` takes and gives metres, and `recipe` is the rest of the YAML. */
-export function bakeWorld({ columns, rows, cell, heightAt, recipe }) {
+/** It is removed when the tests end. */
+export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "knoll-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Returns the world's folder. `heightAt` takes and gives metres, and `recipe` is the rest of the YAML. */
+export function bakeWorld({ columns, rows, cell, heightAt, recipe }) {
+  const folder = scratchFolder();
   const line = (y) => Array.from({ length: columns }, (_, x) => heightAt(x * cell, y * cell)).join(" ");
   const header = `ncols ${columns}\nnrows ${rows}\nxllcorner 0\nyllcorner 0\ncellsize ${cell}\nnodata_value -9999\n`;
   writeFileSync(
