@@ -38,21 +38,22 @@ async function pixelsOf(view) {
 }
 const meanOf = (pixels) => pixels.reduce((sum, [r, g, b]) => sum + r + g + b, 0) / pixels.length / 3;
 
-// Every ray of these views lands inside the world, so a pixel that nothing was drawn on is a gap.
+// Seen level from inside the world, everything under the skyline is ground. An empty pixel there is a gap.
 // Pits cut the ground, and rock high overhead makes its mesh take the ground beneath it.
 test("no gap opens around a cave's ground at any level of detail", async (t) => {
   t.mock.method(client.gpu, "dispatch", () => {}); // depth needs no shading, which is most of the work
   const place = (i) => [80 + ((i * 37) % 97), 100 + ((i * 23) % 89)];
-  const bumps = Array.from({ length: 200 }, (_, i) => `raise ${place(i).join(" ")} 4 2`);
+  const bumps = Array.from({ length: 200 }, (_, i) => `raise ${place(i).join(" ")} 3 3`);
   const pits = Array.from({ length: 24 }, (_, i) => `dig ${place(7 * i).join(" ground ")} ${2 + (i % 3)}`);
   await edit([...bumps, ...pits, "fill 110 300 140 3 150 300 145"].join("\n"));
-  viewer.resize(128, 128);
-  for (const camera of ["128,56,150,0,-60", "170,80,144,270,-55", "128,130,160,0,-75", "128,260,128,0,-90"]) {
+  const width = 256;
+  viewer.resize(width, 144);
+  for (const camera of ["128,54,200,0,0", "128,66,250,0,0", "250,80,250,315,0", "5,90,144,90,0"]) {
     viewer.view(`camera=${camera}`);
     await client.settled();
     const depths = new Float32Array((await viewer.texture("depth_map")).data.buffer);
     assert.ok(client.stats().caveTriangles > 1000);
-    assert.equal(depths.filter((depth) => depth === 0).length, 0, camera);
+    assert.equal(depths.filter((depth, i) => depth === 0 && depths[i - width] > 0).length, 0, camera);
   }
   viewer.resize(...size);
 });
