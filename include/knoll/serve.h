@@ -7,6 +7,10 @@ typedef struct knoll_serve_desc {
     const char *world; // the folder that a bake wrote
     int port;          // 0: any free one; KNOLL_PORT_USUAL: 8080, or any free one if that is taken
 
+    // Where edits are kept: "sqlite:" for the world's own folder, or a postgresql:// URL that several servers
+    // can share. NULL: wherever they are now, which at first is the folder.
+    const char *store;
+
     // Optional: a recipe to bake into `world` first, and again whenever it or its inputs change. Its
     // `output` and `rebase` are ignored, and its strings must outlive the server.
     const knoll_bake_desc *bake;
@@ -53,3 +57,6 @@ KNOLL_API void knoll_server_close(knoll_server *server);
 // Copies one moment of a world's edits, also while it is served, into the folder `output`.
 // To go back to it, put that folder in the place of WORLD/edits while no server runs.
 KNOLL_API bool knoll_backup(const char *world, const char *output, knoll_error *error);
+
+// Moves a world's edits, whole, to a store named as in knoll_serve_desc. No server may be running.
+KNOLL_API bool knoll_move(const char *world, const char *store, knoll_error *error);

@@ -11,6 +11,7 @@ enum { EXIT_USAGE = 2 };
     X(serve, "show a world in the browser") \
     X(edit, "script a served world") \
     X(backup, "copy a world's edits, also while it is served") \
+    X(move, "move a world's edits between SQLite and PostgreSQL") \
     X(export, "write a world out for an engine") \
     X(masks, "write slope, flow and other masks as GeoTIFFs") \
     X(compress, "compress an image for GPUs") \

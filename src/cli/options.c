@@ -39,6 +39,12 @@ bool option_number(const cli_option *option, const char *text) {
     return parse_in_range(option, text, option->target);
 }
 
+bool option_secret(const cli_option *option, const char *text) {
+    *(path *)option->target = path_format("%s", text);
+    memset((char *)text, '*', strlen(text));
+    return text[0];
+}
+
 bool option_integer(const cli_option *option, const char *text) {
     double number = 0.0;
     if (!parse_in_range(option, text, &number) || number != floor(number)) {

@@ -1,7 +1,7 @@
 // Command-line options as data. A mistake prints one line and exits with status 2.
 #pragma once
 
-#include "base/basics.h"
+#include "base/files.h"
 #include "knoll/common.h"
 
 enum { MAX_OPTIONS = 48, MAX_OPERANDS = 4 };
@@ -25,6 +25,7 @@ struct cli_option {
 
 option_parser option_switch;  // bool, set to true
 option_parser option_text;    // const char *
+option_parser option_secret;  // path: a copy, after which the text is wiped from the process list
 option_parser option_integer; // int
 option_parser option_number;  // double
 option_parser option_choice;  // int or enum: the index among the choices

@@ -92,20 +92,19 @@ int command_serve(int argc, char **argv) {
     cli_add(&parser, (cli_option){"key", 0, "FILE", "its private key", option_text, &desc.key});
     cli_add(&parser, (cli_option){"proxy", 0, NULL, "a proxy in front of this server provides TLS",
                                   option_switch, &desc.is_behind_proxy});
-    const char *store = NULL;
+    path store = {0};
     cli_add(&parser,
-            (cli_option){"store", 0, "URL", "where edits are kept; only 'sqlite:', the world's own folder",
-                         option_text, &store});
+            (cli_option){"store", 0, "URL",
+                         "postgresql://USER@HOST/DATABASE, which servers can share (default: where the "
+                         "edits are)",
+                         option_secret, &store});
     knoll_bake_desc bake = knoll_bake_defaults();
     cli_add(&parser,
             (cli_option){"output", 'o', "WORLD", "where a recipe is baked (default: NAME.world beside it)",
                          option_text, &bake.output});
     cli_add_bake_options(&parser, &bake);
     cli_parse(&parser, argc, argv);
-    if (store && strcmp(store, "sqlite:") != 0) { // the URL is not repeated, since it may hold a password
-        cli_usage_error(&parser,
-                        "this version keeps edits only in WORLD/edits, with SQLite; leave out --store");
-    }
+    desc.store = store.text[0] ? store.text : NULL;
 
     const char *source = desc.world = bake.heightmap = parser.operands[0];
     desc.run.memory_bytes = bake.run.memory_bytes;

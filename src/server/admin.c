@@ -28,6 +28,7 @@ static time_text format_time(int64_t time_ms) {
 static int64_t take_since(const ask *ask) {
     static const char *const units[] = {"s", "m", "h", "d", NULL};
     static const double unit_seconds[] = {1, 60, 60 * 60, 24 * 60 * 60};
+    int64_t now_ms = MAX(ask->ledger->time_ms, ask->session->room->now_ms);
     const char *word = words_text(ask->words, "SINCE");
     struct tm parts = {0};
     const char *after_time = strptime(word, TIME_FORMAT, &parts);
@@ -39,9 +40,9 @@ static int64_t take_since(const ask *ask) {
     int unit = text_find(unit_name, units);
     if (unit < 0 || !(count > 0)) {
         return words_fail(ask->words, "SINCE must be a span such as 90s, 20m, 2h or 1d, or a time such as %s",
-                          format_time(ask->ledger->time_ms).text);
+                          format_time(now_ms).text);
     }
-    return (int64_t)MAX((double)ask->ledger->time_ms - count * unit_seconds[unit] * 1000, 0);
+    return (int64_t)MAX((double)now_ms - count * unit_seconds[unit] * 1000, 0);
 }
 
 static bool is_number(const char *word) {
@@ -61,13 +62,13 @@ void ask_checkpoints(const ask *ask) {
 }
 
 void ask_checkpoint(const ask *ask) {
-    char name[NAME_BYTES];
-    words_name(ask->words, "NAME", name, sizeof name);
-    if (is_number(name)) {
+    order order = {ORDER_CHECKPOINT};
+    words_name(ask->words, "NAME", order.checkpoint_name, sizeof order.checkpoint_name);
+    if (is_number(order.checkpoint_name)) {
         words_fail(ask->words, "NAME must not be a number, since checkpoints have those");
     }
     if (words_end(ask->words)) {
-        checkpoint_take(ask->ledger, name);
+        room_carry_out(ask->session->room, &order);
     }
 }
 
@@ -106,7 +107,7 @@ void ask_restore(const ask *ask) {
         words_fail(ask->words, "that area holds none of the world");
     }
     if (is_found && words_end(ask->words)) {
-        checkpoint_restore(ask->ledger, &checkpoint, nodes);
+        room_carry_out(ask->session->room, &(order){ORDER_RESTORE, .restore = {checkpoint.sequence, nodes}});
     }
 }
 
@@ -124,7 +125,8 @@ void ask_people(const ask *ask) {
 void ask_revert(const ask *ask) {
     uint64_t person = words_id(ask->words, "PERSON, the id that 'people' gives,", 16);
     int64_t since_ms = take_since(ask);
-    if (words_end(ask->words) && !revert_person(ask->ledger, person, since_ms)) {
+    order order = {ORDER_REVERT, .revert = {person, since_ms}};
+    if (words_end(ask->words) && room_carry_out(ask->session->room, &order) && order.changed_nothing) {
         words_fail(ask->words, "%016" PRIx64 " has changed nothing since %s", person,
                    format_time(since_ms).text);
     }
@@ -152,15 +154,15 @@ void ask_links(const ask *ask) {
 }
 
 void ask_invite(const ask *ask) {
-    access_link link = {0};
-    words_name(ask->words, "LABEL", link.label, sizeof link.label);
+    order order = {ORDER_LINK, .link = {0}};
+    words_name(ask->words, "LABEL", order.link.label, sizeof order.link.label);
     int role = text_find(words_text(ask->words, "the role"), access_role_names);
     if (role < 0) {
         words_fail(ask->words, "the role must be %s", text_list(access_role_names).text);
     }
-    link.role = (access_role)role;
-    if (words_end(ask->words) && uses_links(ask) && link_save(ask->ledger, &link)) {
-        describe_link(ask, &link);
+    order.link.role = (access_role)role;
+    if (words_end(ask->words) && uses_links(ask) && room_carry_out(ask->session->room, &order)) {
+        describe_link(ask, &order.link);
     }
 }
 
@@ -175,11 +177,5 @@ void ask_revoke(const ask *ask) {
         return;
     }
     link.is_revoked = true;
-    link_save(ask->ledger, &link);
-    const room *room = ask->session->room;
-    for (size_t i = 0; i < room->session_count; i++) {
-        if (room->sessions[i]->link.number == number) {
-            session_end(room->sessions[i], "this link has been revoked");
-        }
-    }
+    room_carry_out(ask->session->room, &(order){ORDER_LINK, .link = link});
 }

@@ -37,7 +37,7 @@ void ask_reply(const ask *ask, const char *format, ...) {
 }
 
 static void dispatch(const ask *ask) {
-    const room *room = ask->session->room;
+    room *room = ask->session->room;
     const char *name = words_text(ask->words, "the command");
     int which = text_find(name, names);
     if (which < 0) {
@@ -46,8 +46,7 @@ static void dispatch(const ask *ask) {
         words_fail(ask->words, "%s needs an %s link", name, access_role_names[rules[which].least_role]);
     } else if (rules[which].changes_store && room->trouble.text[0]) {
         words_fail(ask->words, "the server cannot save anything for now");
-    } else {
-        ledger_advance_clock(ask->ledger, room->now_ms);
+    } else if (room_catch_up(room) && !ask->session->is_over) {
         ledger_tidy(ask->ledger);
         rules[which].run(ask);
     }

@@ -1,11 +1,10 @@
-// Who is told what: edits and items under each watch, coarse chunks of the rest, and the visitors.
+// Who is told what: edits and items under each watch, and coarse chunks of the rest.
 #include "base/memory.h"
 #include "server/room_parts.h"
 
 #include <string.h>
 
 enum {
-    VISITORS_EVERY_MS = 66,
     FAR_EVERY_MS = 500,
     // Coarse chunks a turn: for the whole room, and the bounds on each session's share.
     ALL_FAR_CHUNKS = 20000,
@@ -15,20 +14,6 @@ enum {
     ENTRIES_A_WORK_UNIT = 64,
     WORK_AN_OWED_ITEM = 8,
 };
-
-static wire *begin_message(room *room, server_tag tag) {
-    room->message.at = 0;
-    wire_put_tag(&room->message, tag);
-    return &room->message;
-}
-
-static void deliver(session *session) {
-    wire_append(&session->outbox, session->room->message.data, session->room->message.at);
-}
-
-static bool is_listening(const session *session) {
-    return session->is_welcome && !session->is_over;
-}
 
 static void write_item(room *room, wire *to, item_key key) {
     void *item = (void *)land_item(&room->ledger->land, key);
@@ -172,7 +157,7 @@ void feed_attach(room *room) {
             far_changed(room, shelf->entries[i].key);
         }
     }
-    room->ledger->observer = (ledger_observer){ground_edited, item_changed, room};
+    room->ledger->observer = (ledger_observer){ground_edited, item_changed, relay_carried_out, room};
 }
 
 void feed_free(room *room) {
@@ -217,62 +202,6 @@ void feed_far(room *room) {
     }
 }
 
-// ---- Visitors
-
-static bool sees(const watch *watch, const room *room, const presence *presence) {
-    const land_grid *grid = &room->ledger->land.grid;
-    return watch_meets(watch, land_column_at(grid, presence->eye)) ||
-           (presence->brush_radius_mm && watch_meets(watch, land_column_at(grid, presence->brush)));
-}
-
-void feed_visitor_changed(session *session) {
-    session->has_moved = session->is_visible;
-    due_by(&session->room->visitors_at_ms, session->room->now_ms + VISITORS_EVERY_MS);
-}
-
-static void tell_of_visitor(room *room, session *mover) {
-    const land_grid *grid = &room->ledger->land.grid;
-    const presence *now = &mover->visitor.presence;
-    // Those who saw where it was must hear that it has gone.
-    rect places[] = {land_column_at(grid, now->eye), land_column_at(grid, now->brush),
-                     land_column_at(grid, mover->shown.eye), land_column_at(grid, mover->shown.brush)};
-    wire_visitor(begin_message(room, SERVER_VISITOR), &mover->visitor);
-    for (size_t i = 0; i < room->session_count; i++) {
-        session *session = room->sessions[i];
-        bool is_told = mover->is_news && session->watch.wants_far;
-        for (int place = 0; place < COUNT_OF(places) && !is_told; place++) {
-            is_told = watch_meets(&session->watch, places[place]);
-        }
-        if (is_told && session != mover) {
-            deliver(session);
-        }
-    }
-    mover->shown = *now;
-    mover->has_moved = mover->is_news = false;
-}
-
-void feed_visitors(room *room) {
-    for (size_t i = 0; i < room->session_count; i++) {
-        if (room->sessions[i]->has_moved) {
-            tell_of_visitor(room, room->sessions[i]);
-        }
-    }
-}
-
-void feed_departure(session *leaver) {
-    room *room = leaver->room;
-    if (!leaver->is_visible) {
-        return;
-    }
-    leaver->is_visible = leaver->has_moved = false;
-    wire_u64(begin_message(room, SERVER_LEFT), &leaver->visitor.id);
-    for (size_t i = 0; i < room->session_count; i++) {
-        if (is_listening(room->sessions[i])) {
-            deliver(room->sessions[i]);
-        }
-    }
-}
-
 // ---- Watching
 
 typedef struct watch_change {
@@ -292,24 +221,10 @@ static void owe_if_new(void *user, const shelf_entry *entry) {
     }
 }
 
-static void introduce_visitors(session *session, const watch *before) {
-    room *room = session->room;
-    for (size_t i = 0; i < room->session_count; i++) {
-        struct session *other = room->sessions[i];
-        const presence *presence = &other->visitor.presence;
-        if (other != session && other->is_visible &&
-            ((session->watch.wants_far && !before->wants_far) ||
-             (sees(&session->watch, room, presence) && !sees(before, room, presence)))) {
-            wire_put_tag(&session->outbox, SERVER_VISITOR);
-            wire_visitor(&session->outbox, &other->visitor);
-        }
-    }
-}
-
 void feed_watch(session *session, watch watch) {
     room *room = session->room;
     const shelf *shelf = &room->ledger->shelf;
-    watch_change change = {session, session->watch, room->session_count};
+    watch_change change = {session, session->watch, room->session_count + room->guests.count};
     set_watch(session, watch);
     wire_put_tag(&session->outbox, SERVER_WATCHING);
     wire_watch(&session->outbox, &watch);
@@ -318,7 +233,7 @@ void feed_watch(session *session, watch watch) {
     for (int i = 0; i < WATCH_AREAS; i++) {
         shelf_each_chunk(shelf, watch.columns[i], owe_if_new, &change);
     }
-    introduce_visitors(session, &change.before);
+    visitors_introduce(session, &change.before);
     if (watch.wants_far && !change.before.wants_far) {
         session->far_swept = session->far_at = 0;
         due_by(&room->far_at_ms, room->now_ms);

@@ -8,7 +8,6 @@
 
 #define HTTPS "https://"
 #define BEARER "Bearer "
-#define SHARED_LABEL "anyone"
 
 // Any port will do, since a tunnel may change it. The name is what DNS rebinding cannot forge.
 static bool names_loopback(const char *host) {
@@ -55,10 +54,17 @@ static bool was_forwarded(struct lws *request) {
 }
 
 const char *gate_token_objection(knoll_server *server, const char *token, access_link *link) {
-    ledger *ledger = room_ledger(server->hosting.room);
-    return ledger && link_of_token(ledger, token, link)
-               ? NULL
-               : "This world needs a link that works; ask its admin for one.\n";
+    room *room = server->hosting.room;
+    ledger *ledger = room_ledger(room);
+    // A true token without its link was made on another node a moment ago.
+    uint64_t number = ledger ? link_number_of_token(ledger, token) : 0;
+    bool works =
+        number &&
+        (link_find(ledger, number, link) || (room_catch_up(room) && link_find(ledger, number, link))) &&
+        !link->is_revoked;
+    return works                            ? NULL
+           : ledger && job_ok(&server->job) ? "This world needs a link that works; ask its admin for one.\n"
+                                            : "This server cannot check links for now; try again.\n";
 }
 
 const char *gate_objection(struct lws *request, access_link *link) {
@@ -102,28 +108,14 @@ bool gate_set_public_url(knoll_server *server, const char *url) {
     return true;
 }
 
-// Links that were revoked stay so; only the admin's is made again, lest nobody can get in.
-static bool find_shared_link(ledger *ledger, access_role role, access_link *link) {
-    bool has_had_one = false;
-    for (uint64_t number = 1; link_find(ledger, number, link); number++) {
-        if (link->role == role && strcmp(link->label, SHARED_LABEL) == 0) {
-            has_had_one = true;
-            if (!link->is_revoked) {
-                return true;
-            }
-        }
-    }
-    *link = (access_link){.role = role, .label = SHARED_LABEL};
-    return (!has_had_one || role == ACCESS_ADMIN) && link_save(ledger, link) && ledger_commit(ledger);
-}
-
 bool gate_offer_links(knoll_server *server) {
-    ledger *ledger = room_ledger(server->hosting.room);
+    room *room = server->hosting.room;
+    const ledger *ledger = room_ledger(room);
     for (access_role role = ACCESS_VIEW; ledger && role < ACCESS_ROLES; role++) {
-        access_link link;
-        if (find_shared_link(ledger, role, &link)) {
+        order order = {ORDER_SHARED_LINK, .link = {.role = role}};
+        if (room_carry_out(room, &order) && room_commit(room) && !order.link.is_revoked) {
             snprintf(server->links[role], sizeof server->links[role], "%s" LINK_PATH "%s", server->url,
-                     link_token_of(ledger, link.number).text);
+                     link_token_of(ledger, order.link.number).text);
         }
     }
     return job_ok(&server->job);

@@ -11,7 +11,7 @@ static ledger *open_ledger(void *user) {
     }
     baked_base_free(&hosting->base);
     baked_base_begin(hosting->job, &hosting->base, hosting->world, &world);
-    return ledger_open(hosting->job, hosting->folder.store, &hosting->base.base, LEDGER_WRITE);
+    return edit_folder_serve_ledger(hosting->job, &hosting->folder, &hosting->base.base);
 }
 
 static void give_back_memory(void *user) {
@@ -70,7 +70,8 @@ void hosting_follow_bake(hosting *hosting) {
     }
 }
 
-bool hosting_open(job *job, hosting *hosting, uv_loop_t *loop, const char *world, room_desc desc) {
+bool hosting_open(job *job, hosting *hosting, uv_loop_t *loop, const char *world, const char *store_url,
+                  room_desc desc) {
     hosting->job = job;
     hosting->world = world;
     hosting->has_timer = uv_timer_init(loop, &hosting->timer) == 0;
@@ -81,7 +82,7 @@ bool hosting_open(job *job, hosting *hosting, uv_loop_t *loop, const char *world
     desc.open_ledger = open_ledger;
     desc.rested = give_back_memory;
     desc.user = hosting;
-    if (!edit_folder_open_to_write(job, world, &hosting->folder) ||
+    if (!edit_folder_open_to_serve(job, world, store_url, &hosting->folder) ||
         !(hosting->room = room_open(job, &desc, hosting_now_ms(hosting)))) {
         return false;
     }

@@ -20,8 +20,9 @@ typedef struct hosting {
     int64_t booted_at_ms, clock_origin_ms;
 } hosting;
 
-// `desc` gives `wake` and `url`. The strings must outlive the hosting.
-bool hosting_open(job *job, hosting *hosting, uv_loop_t *loop, const char *world, room_desc desc);
+// `store_url` may be NULL. `desc` gives `wake` and `url`. The strings must outlive the hosting.
+bool hosting_open(job *job, hosting *hosting, uv_loop_t *loop, const char *world, const char *store_url,
+                  room_desc desc);
 
 // Stop it before the loop's last run, and close it after. Both take a zeroed or failed one.
 void hosting_stop(hosting *hosting);

@@ -26,6 +26,12 @@ size_t metrics_format(knoll_server *server, char *text, size_t capacity) {
         {"knoll_store_failures_total", "counter", "Times that saving failed.", counts.store_failures},
         {"knoll_sent_bytes_total", "counter", "Bytes given to edit sockets.", counts.sent_bytes},
         {"knoll_slow_readers_total", "counter", "Sessions closed for falling behind.", counts.slow_readers},
+        {"knoll_nodes", "gauge", "Nodes in this one's cluster, or 0.", counts.cluster.nodes},
+        {"knoll_leases", "gauge", "Region leases that this node holds.", counts.cluster.leases},
+        {"knoll_turn", "gauge", "The last turn of the cluster's journal that it has applied.",
+         counts.cluster.turn},
+        {"knoll_unstored_bytes", "gauge", "Records kept until all regions are stored.",
+         counts.cluster.unstored_bytes},
         {"process_resident_memory_bytes", "gauge", "Resident memory.", resident_bytes},
         {"process_cpu_seconds_total", "counter", "User and system time.", cpu_s},
     };

@@ -1,4 +1,3 @@
-
 #include "base/memory.h"
 #include "server/room_parts.h"
 
@@ -13,6 +12,8 @@ enum {
     REST_AFTER_MS = 20 * 1000,
     FIRST_RETRY_MS = 1000,
     LONGEST_RETRY_MS = 30 * 1000,
+    FIRST_REJOIN_MS = 100,
+    LONGEST_REJOIN_MS = 1000,
 
     // What may wait for one reader is its share of the whole, within these bounds.
     ALL_BACKLOG_BYTES = 512 << 20,
@@ -34,6 +35,9 @@ void room_stir(room *room) {
 static void close_ledger(room *room) {
     ledger_close(room->ledger);
     room->ledger = NULL;
+    room->has_unsent_edits = false;
+    room->poll_at_ms = NEVER;
+    key_table_free_all(&room->guests);
     feed_free(room);
 }
 
@@ -41,29 +45,38 @@ static bool open_ledger(room *room) {
     close_ledger(room);
     room->ledger = room->desc.open_ledger(room->desc.user);
     if (room->ledger) {
-        ledger_advance_clock(room->ledger, room->now_ms);
+        room->is_node = room->ledger->is_following;
         feed_attach(room);
+        relay_send(room, &(order){ORDER_ROLL_CALL});
     }
     return job_ok(room->job);
+}
+
+bool room_commit(room *room) {
+    return room->is_node ? relay_exchange(room) : ledger_commit(room->ledger);
 }
 
 // A real write. It shows that saving works, and it syncs whatever a killed server wrote but never synced,
 // which welcomes are about to call saved.
 static bool prove_saving(room *room) {
-    return ledger_settle(room->ledger) && ledger_commit(room->ledger);
+    return (room->is_node || ledger_settle(room->ledger)) && room_commit(room);
 }
 
 static void fall_back(room *room) {
     job *job = room->job;
     knoll_error error = job->error;
     job_recover(job);
-    job_note(job, KNOLL_NOTE_WARNING, "edits are not being saved: %s", error.message);
-    // Clients get the cause without the server's paths.
-    const char *cause = strrchr(error.message, ':');
+    if (!room->is_node || strcmp(error.message, room->last_failure.message) != 0) {
+        job_note(job, KNOLL_NOTE_WARNING, "edits are not being saved: %s", error.message);
+    }
+    room->last_failure = error;
+    // Clients get the cause without the server's paths, or anything of its database.
+    const char *cause = room->is_node ? NULL : strrchr(error.message, ':');
     cause = cause && !strchr(cause, '/') && text_is_plain(cause) ? cause : ": see its log";
     snprintf(room->trouble.text, sizeof room->trouble.text, "the server cannot save edits%s", cause);
     room->counts.store_failures++;
-    room->retry_pause_ms = CLAMP(room->retry_pause_ms * 2, FIRST_RETRY_MS, LONGEST_RETRY_MS);
+    room->retry_pause_ms = room->is_node ? CLAMP(room->retry_pause_ms * 2, FIRST_REJOIN_MS, LONGEST_REJOIN_MS)
+                                         : CLAMP(room->retry_pause_ms * 2, FIRST_RETRY_MS, LONGEST_RETRY_MS);
     room->retry_at_ms = room->now_ms + room->retry_pause_ms;
 
     close_ledger(room);
@@ -73,8 +86,8 @@ static void fall_back(room *room) {
         session_say(session, SERVER_TROUBLE, room->trouble.text);
         session_end(session, NULL);
     }
-    // People can still look at what was saved.
-    if (!open_ledger(room)) {
+    // People can still look at what was saved. A node's people are better off on another.
+    if (!room->is_node && !open_ledger(room)) {
         close_ledger(room);
         job_recover(job);
     }
@@ -86,6 +99,7 @@ static void retry(room *room) {
         return;
     }
     room->trouble = (sentence){0};
+    room->last_failure = (knoll_error){0};
     job_note(room->job, KNOLL_NOTE_INFO, "edits are being saved again");
     for (size_t i = 0; i < room->session_count; i++) {
         session_say(room->sessions[i], SERVER_TROUBLE, "");
@@ -120,9 +134,10 @@ void room_close(room *room) {
     }
     // If this fails the journal stays, and loses nothing.
     if (room->ledger && job_ok(room->job) && ledger_rest(room->ledger)) {
-        ledger_commit(room->ledger);
+        room_commit(room);
     }
     close_ledger(room);
+    key_table_free(&room->sessions_by_peer);
     wire_free(&room->message);
     wire_free(&room->run);
     memory_free(room->sessions);
@@ -132,7 +147,7 @@ void room_close(room *room) {
 
 void room_reopen(room *room, int64_t now_ms) {
     room->now_ms = now_ms;
-    if (room->ledger && !ledger_commit(room->ledger)) {
+    if (room->ledger && !room_commit(room)) {
         fall_back(room);
     }
     for (size_t i = 0; i < room->session_count; i++) {
@@ -168,7 +183,10 @@ static void gather_output(room *room) {
     }
     feed_finish_run(room);
     if (is_due(room, &room->visitors_at_ms)) {
-        feed_visitors(room);
+        visitors_tell(room);
+    }
+    if (!room_catch_up(room)) {
+        return;
     }
     if (is_due(room, &room->far_at_ms)) {
         feed_far(room);
@@ -207,7 +225,7 @@ static void free_if_empty(wire *buffer) {
 }
 
 static void rest(room *room) {
-    if (!ledger_rest(room->ledger) || !ledger_commit(room->ledger)) {
+    if (!ledger_rest(room->ledger) || !room_commit(room)) {
         return;
     }
     room->ledger->records.store->rest(room->ledger->records.store);
@@ -221,8 +239,22 @@ static void rest(room *room) {
     }
 }
 
+// A node's orders were durable before it carried them out.
+static void commit_step(room *room) {
+    bool has_edits = room->ledger->journal.at > 0;
+    if (room->is_node) {
+        relay_tend(room);
+    } else if (ledger_commit(room->ledger) && has_edits) {
+        room->counts.commits++;
+    }
+    if (job_ok(room->job) && (has_edits || room->is_node)) {
+        room->retry_pause_ms = 0;
+    }
+}
+
 void room_step(room *room, int64_t now_ms) {
     room->now_ms = room->stepped_ms = now_ms;
+    room->is_stepping = true;
     room->step_at_ms = NEVER;
     if (is_due(room, &room->retry_at_ms) && job_ok(room->job)) {
         retry(room);
@@ -232,11 +264,7 @@ void room_step(room *room, int64_t now_ms) {
     }
     if (room->ledger) {
         gather_output(room);
-        bool has_edits = room->ledger->journal.at > 0;
-        if (ledger_commit(room->ledger) && has_edits) {
-            room->counts.commits++;
-            room->retry_pause_ms = 0;
-        }
+        commit_step(room);
     } else {
         room->visitors_at_ms = room->far_at_ms = NEVER;
     }
@@ -246,11 +274,12 @@ void room_step(room *room, int64_t now_ms) {
     for (size_t i = 0; i < room->session_count; i++) {
         release(room, room->sessions[i]);
     }
+    room->is_stepping = room->is_caught_up = false;
 }
 
 int64_t room_next_step_ms(const room *room, int64_t now_ms) {
     int64_t at_ms = MIN(MIN(room->step_at_ms, room->retry_at_ms), MIN(room->visitors_at_ms, room->far_at_ms));
-    at_ms = job_ok(room->job) ? MIN(at_ms, room->rest_at_ms) : now_ms;
+    at_ms = job_ok(room->job) ? MIN(at_ms, MIN(room->rest_at_ms, room->poll_at_ms)) : now_ms;
     return at_ms == NEVER ? -1 : MAX(at_ms - now_ms, 0);
 }
 
@@ -266,6 +295,9 @@ room_counts room_counts_of(const room *room) {
     room_counts counts = room->counts;
     counts.sessions = room->session_count;
     counts.cached_chunks = room->ledger ? room->ledger->shelf.cached_chunks : 0;
+    if (room->ledger && room->is_node) {
+        counts.cluster = cluster_status_of(room->ledger->records.store->cluster);
+    }
     return counts;
 }
 

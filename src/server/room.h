@@ -5,7 +5,7 @@
 // that is not, closes every session and opens its ledger again; the clients then send again.
 #pragma once
 
-#include "store/people.h"
+#include "store/orders.h"
 
 #define LINK_PATH "join/" // between the world's URL and a token
 
@@ -26,6 +26,7 @@ typedef struct room_desc {
 typedef struct room_counts {
     uint64_t edits, refusals, commits, store_failures, sent_bytes, slow_readers;
     uint64_t sessions, cached_chunks; // as of now
+    cluster_status cluster;           // zeros unless it is in one
 } room_counts;
 
 // Any failure of `job` from then on is the room's to recover from. Times are milliseconds since 1970.
@@ -42,6 +43,16 @@ int64_t room_next_step_ms(const room *room, int64_t now_ms);
 
 // Closes every session and opens the ledger again, as after a new bake.
 void room_reopen(room *room, int64_t now_ms);
+
+// Gives an order outside a session, and fills in what became of it. Like the next, it needs the ledger to be
+// open.
+bool room_carry_out(room *room, order *order);
+
+// Takes in what other nodes have done so far.
+bool room_catch_up(room *room);
+
+// Makes durable what has been carried out.
+bool room_commit(room *room);
 
 ledger *room_ledger(const room *room);      // NULL while it cannot be opened
 const char *room_trouble(const room *room); // empty while edits are being saved

@@ -1,4 +1,4 @@
-// What room.c, session.c, feed.c and the asks share.
+// What the parts of a room, and the asks, share.
 #pragma once
 
 #include "server/room.h"
@@ -43,9 +43,12 @@ struct room {
     room_desc desc;
     ledger *ledger;
     sentence trouble;
+    knoll_error last_failure;
     room_counts counts;
     session **sessions;
     size_t session_count;
+    key_table sessions_by_peer; // those that are welcome and not over
+    key_table guests;
     wire message; // one that goes to many
 
     // Changes in a row mostly concern the same columns, so they find their audience together.
@@ -58,10 +61,17 @@ struct room {
     key_table far_places; // key to 1 + index
     uint64_t far_changes;
 
+    // In a cluster.
+    bool is_node, has_unsent_edits;
+    bool is_stepping, is_caught_up; // with the journal, since this step began
+    order *awaited;
+    int64_t ordered_ms;     // when the last order came back
+    uint64_t unbilled_work; // a session's bill is by how much the ledger's work gains on this
+
     int64_t now_ms, stepped_ms;
     int64_t retry_pause_ms;
     // When each chore is due, or NEVER.
-    int64_t step_at_ms, retry_at_ms, visitors_at_ms, far_at_ms, rest_at_ms;
+    int64_t step_at_ms, retry_at_ms, visitors_at_ms, far_at_ms, rest_at_ms, poll_at_ms;
 };
 
 #define NEVER INT64_MAX
@@ -87,7 +97,22 @@ void feed_heights_again(session *session, rect columns);
 void feed_finish_run(room *room); // before anything else is sent, or a watch changes
 void feed_owed(session *session);
 void feed_far(room *room);
-void feed_visitor_changed(session *session);
-void feed_visitors(room *room);
-void feed_departure(session *leaver);
 void feed_forget(session *session);
+
+// visitors.c
+enum { ANY_NODE = 0 };
+void visitors_note_change(session *session);
+void visitors_note_departure(session *leaver);
+void visitors_tell(room *room);
+void visitors_introduce(session *session, const watch *before);
+void visitors_take_guest(room *room, uint64_t node, const visitor *visitor, bool is_news);
+void visitors_drop_guest(room *room, uint64_t node, uint64_t id); // unless it has moved to another node
+void visitors_drop_orphans(room *room, const cluster *cluster);
+void visitors_answer_roll_call(room *room);
+
+// relay.c
+void relay_edit(session *session, numbered_edit *numbered);
+void relay_send(room *room, order *order); // in a cluster it waits for the next exchange
+void relay_carried_out(void *user, const turn *turn, const order *order);
+bool relay_exchange(room *room); // appends this node's orders, and follows the journal
+void relay_tend(room *room);

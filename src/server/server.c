@@ -96,7 +96,7 @@ static bool start(knoll_server *server, const knoll_serve_desc *desc) {
     room_desc room = {.wake = socket_wake, .url = desc->url ? server->url : NULL};
     if (!check_exposure(&server->job, desc) || (desc->url && !gate_set_public_url(server, desc->url)) ||
         !studio_open(server, desc) || !find_world(server, desc->world) ||
-        !hosting_open(&server->job, &server->hosting, &server->loop, server->world.text, room)) {
+        !hosting_open(&server->job, &server->hosting, &server->loop, server->world.text, desc->store, room)) {
         return false;
     }
     server->port = listener_open(server, desc->address ? desc->address : LOOPBACK, desc->port);

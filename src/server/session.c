@@ -32,19 +32,24 @@ void session_end(session *session, const char *reason) {
     }
     session->is_over = session->needs_waking = true;
     session->inbox.at = session->inbox_read = session->inbox_whole = 0;
+    if (session->is_welcome) {
+        key_table_remove(&session->room->sessions_by_peer, session->visitor.id);
+    }
     feed_forget(session);
-    feed_departure(session);
+    visitors_note_departure(session);
     room_stir(session->room);
 }
 
 // Its older connection may be dead without our knowing, and must not deliver edits out of order.
-static void end_other_sessions_of_peer(const session *session) {
-    for (size_t i = 0; i < session->room->session_count; i++) {
-        struct session *other = session->room->sessions[i];
-        if (other != session && other->visitor.id == session->visitor.id) {
-            session_end(other, NULL);
-        }
+static bool claim_peer(const session *session) {
+    room *room = session->room;
+    struct session *older = key_table_get(&room->sessions_by_peer, session->visitor.id);
+    if (older) {
+        session_end(older, NULL);
     }
+    bool is_caught_up = room_catch_up(room);
+    visitors_drop_guest(room, ANY_NODE, session->visitor.id);
+    return is_caught_up && !session->is_over;
 }
 
 static void take_hello(session *session, wire *reader) {
@@ -64,12 +69,12 @@ static void take_hello(session *session, wire *reader) {
     visitor->person = person_of_secret(ledger, &hello.secret);
     visitor->id = peer_of_nonce(ledger, visitor->person, hello.nonce);
     memcpy(visitor->name, hello.name, sizeof hello.name);
-    end_other_sessions_of_peer(session);
-
-    const peer *peer = peers_get(&ledger->peers, visitor->id);
-    if (!peer) {
+    const peer *peer = claim_peer(session) ? peers_get(&ledger->peers, visitor->id) : NULL;
+    key_slot *place = peer ? key_table_add(room->job, &room->sessions_by_peer, visitor->id) : NULL;
+    if (!place) {
         return;
     }
+    place->value = session;
     welcome welcome = {
         .secret = hello.secret,
         .peer = visitor->id,
@@ -89,9 +94,11 @@ static void take_hello(session *session, wire *reader) {
 }
 
 static void put_on_record(session *session) {
-    person person = {session->visitor.person, .link = session->link.number, .time_ms = session->room->now_ms};
-    memcpy(person.name, session->visitor.name, sizeof person.name);
-    session->is_on_record = person_save(session->room->ledger, &person);
+    order order = {ORDER_PERSON, .person = {session->visitor.person, .link = session->link.number,
+                                            .time_ms = session->room->now_ms}};
+    memcpy(order.person.name, session->visitor.name, sizeof order.person.name);
+    relay_send(session->room, &order);
+    session->is_on_record = true;
 }
 
 static void take_edit(session *session, wire *reader) {
@@ -114,15 +121,7 @@ static void take_edit(session *session, wire *reader) {
     if (!session->is_on_record) {
         put_on_record(session);
     }
-    submitter submitter = {session->visitor.id, {session->visitor.person, session->link.role}, room->now_ms};
-    refused_edit refused = {numbered.number, ledger_submit(room->ledger, submitter, &numbered)};
-    if (refused.why) {
-        wire_put_tag(&session->outbox, SERVER_REFUSED);
-        wire_refused(&session->outbox, &refused);
-    }
-    room->counts.refusals += refused.why != REFUSED_NOT;
-    room->counts.edits += refused.why == REFUSED_NOT;
-    session->owes_progress = true;
+    relay_edit(session, &numbered);
 }
 
 static void take_request(session *session, client_tag tag, wire *reader) {
@@ -141,12 +140,12 @@ static void take_request(session *session, client_tag tag, wire *reader) {
         session->visitor.presence = given.presence;
         session->is_news |= !session->is_visible;
         session->is_visible = true;
-        feed_visitor_changed(session);
+        visitors_note_change(session);
     } else if (tag == CLIENT_NAME && (wire_text(reader, given.name, sizeof given.name), !reader->failed)) {
         memcpy(session->visitor.name, given.name, sizeof given.name);
         session->is_news = true;
         session->is_on_record = false;
-        feed_visitor_changed(session);
+        visitors_note_change(session);
     } else if (tag == CLIENT_ASK && (wire_sentence(reader, &given.sentence), !reader->failed)) {
         ask_run(session, given.sentence.text);
     }
@@ -169,6 +168,10 @@ static void take_message(session *session, wire *reader) {
     }
 }
 
+static uint64_t billed_work(const room *room) {
+    return room->ledger->work - room->unbilled_work;
+}
+
 static bool may_go_on(const session *session) {
     return !session->is_over && session->outbox.at < PAUSING_BACKLOG_BYTES && job_ok(session->room->job);
 }
@@ -186,9 +189,9 @@ void session_take_inbox(session *session) {
     wire reader = wire_reader(session->inbox.data, session->inbox_whole);
     reader.at = session->inbox_read;
     while (wire_has_more(&reader) && session->credit > 0 && may_go_on(session)) {
-        uint64_t work_before = room->ledger->work;
+        uint64_t billed_before = billed_work(room);
         take_message(session, &reader);
-        session->credit = MAX(session->credit - 1 - (int64_t)(room->ledger->work - work_before), -MOST_DEBT);
+        session->credit = MAX(session->credit - 1 - (int64_t)(billed_work(room) - billed_before), -MOST_DEBT);
     }
     if (reader.failed) {
         session_end(session, "a message could not be read");

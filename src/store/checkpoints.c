@@ -38,13 +38,13 @@ static void carry_out(ledger *ledger, deed *deed, const char *checkpoint_name) {
     ledger_settle(ledger);
 }
 
-void checkpoint_restore(ledger *ledger, const checkpoint *checkpoint, rect nodes) {
+void checkpoint_restore(ledger *ledger, uint64_t sequence, rect nodes) {
     deed restore = {.kind = DEED_RESTORE,
                     .sequence = ledger->sequence + 1,
                     .time_ms = ledger->time_ms,
                     .rewrote_from = ledger->sequence + 1,
                     .rebuilt = area_in_squares(nodes, CHUNK_SIDE),
-                    .restore = {checkpoint->sequence, nodes}};
+                    .restore = {sequence, nodes}};
     carry_out(ledger, &restore, "before-restore");
 }
 

@@ -18,5 +18,5 @@ uint64_t checkpoint_take(ledger *ledger, const char *name);
 bool checkpoint_find(ledger *ledger, uint64_t number, checkpoint *found);
 
 // Each first takes a checkpoint, by which it can be taken back in turn.
-void checkpoint_restore(ledger *ledger, const checkpoint *checkpoint, rect nodes);
+void checkpoint_restore(ledger *ledger, uint64_t sequence, rect nodes);
 bool revert_person(ledger *ledger, uint64_t person, int64_t since_ms); // false if there is nothing to revert

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "store/checkpoints.h"
+#include "store/orders.h"
 #include "store/replay.h"
 
 #include <sodium.h>
@@ -40,7 +41,9 @@ bool ledger_save_header(ledger *ledger) {
 static bool holds_edits(records *records) {
     store *store = records->store;
     return store->find(store, &(record_id){REGION_BOOKS, BOOK_EPOCHS, 1}, AT_OR_AFTER, &records->scratch) ||
-           store->find(store, &(record_id){REGION_BOOKS, BOOK_JOURNAL, 1}, AT_OR_AFTER, &records->scratch);
+           (store->cluster ? cluster_journal_has_edits(store->cluster)
+                           : store->find(store, &(record_id){REGION_BOOKS, BOOK_JOURNAL, 1}, AT_OR_AFTER,
+                                         &records->scratch));
 }
 
 bool ledger_is_edited(job *job, store *store, digest *base_hash) {
@@ -187,27 +190,7 @@ static refusal decide(ledger *ledger, peer *peer, author author, const numbered_
     return REFUSED_NOT;
 }
 
-// ---- The journal: what was submitted, refused or not, so that submitting it again gives the same state.
-
-// `submitter` carries over from entry to entry unless it is marked as new.
-static void wire_journal_entry(wire *wire, bool is_new, submitter *submitter, numbered_edit *numbered) {
-    wire_bool(wire, &is_new);
-    if (is_new) {
-        wire_u64(wire, &submitter->peer);
-        wire_u64(wire, &submitter->author.person);
-        wire_enum(wire, &submitter->author.role, ACCESS_ROLES);
-        wire_i64(wire, &submitter->time_ms);
-    }
-    wire_numbered_edit(wire, numbered);
-}
-
-static void journal(ledger *ledger, submitter submitter, numbered_edit *numbered) {
-    const struct submitter *last = &ledger->last_journalled;
-    bool is_new = ledger->journal.at == 0 || last->peer != submitter.peer ||
-                  last->author.role != submitter.author.role || last->time_ms != submitter.time_ms;
-    wire_journal_entry(&ledger->journal, is_new, &submitter, numbered);
-    ledger->last_journalled = submitter;
-}
+// ---- The journal
 
 void ledger_advance_clock(ledger *ledger, int64_t time_ms) {
     ledger->time_ms = MAX(ledger->time_ms, time_ms);
@@ -225,8 +208,8 @@ refusal ledger_submit(ledger *ledger, submitter submitter, numbered_edit *number
     if (!peer || numbered->number <= peer->progress.saved) {
         return REFUSED_NOT;
     }
-    if (!ledger->is_recovering) {
-        journal(ledger, submitter, numbered);
+    if (!ledger->is_recovering && !ledger->is_following) {
+        order_journal_edit(ledger, submitter, numbered);
     }
     refusal why = decide(ledger, peer, submitter.author, numbered);
     peer->progress.saved = numbered->number;
@@ -249,24 +232,28 @@ bool ledger_commit(ledger *ledger) {
 
 static bool recover(ledger *ledger) {
     store *store = ledger->records.store;
-    wire record = wire_writer(ledger->job);
+    ON_EXIT(wire_free) wire record = wire_writer(ledger->job);
     ledger->is_recovering = true;
     record_id id = {REGION_BOOKS, BOOK_JOURNAL, 1};
     for (; store->find(store, &id, AT_OR_AFTER, &record); id.version++, record.at = 0) {
         ledger->journal_records = id.version;
-        submitter submitter = {0};
-        for (wire reader = wire_reader(record.data, record.at); wire_has_more(&reader);) {
-            numbered_edit numbered;
-            wire_journal_entry(&reader, false, &submitter, &numbered);
-            if (reader.failed || submitter.peer == 0) {
-                record_fail_damaged(&ledger->records);
-            } else {
-                ledger_submit(ledger, submitter, &numbered);
-            }
-        }
+        orders_carry_out(ledger, wire_reader(record.data, record.at), NULL);
     }
     ledger->is_recovering = false;
-    wire_free(&record);
+    return job_ok(ledger->job);
+}
+
+bool ledger_follow(ledger *ledger) {
+    for (turn turn; cluster_next_turn(ledger->records.store->cluster, &turn);) {
+        orders_carry_out(ledger, turn.orders, &turn);
+        if (!(turn.flags & TURN_SETTLES)) {
+            continue;
+        }
+        if (ledger->peers.cached.count > MAX_CACHED_PEERS) {
+            peers_evict_idle(&ledger->peers);
+        }
+        ledger_settle(ledger);
+    }
     return job_ok(ledger->job);
 }
 
@@ -279,7 +266,9 @@ void ledger_summarise(ledger *ledger) {
 bool ledger_settle(ledger *ledger) {
     store *store = ledger->records.store;
     ledger_summarise(ledger);
-    ledger->journal.at = 0;
+    if (!ledger->is_following) { // for then it holds orders that have yet to be carried out
+        ledger->journal.at = 0;
+    }
     ledger->journal_records = 0;
     ledger->work_at_settling = ledger->work;
     return store->erase(store, REGION_BOOKS, BOOK_JOURNAL) &&
@@ -288,35 +277,49 @@ bool ledger_settle(ledger *ledger) {
 }
 
 bool ledger_rest(ledger *ledger) {
-    if (ledger->peers.dirty_count && !ledger_settle(ledger)) {
+    if (ledger->peers.dirty_count && !ledger->is_following && !ledger_settle(ledger)) {
         return false;
     }
     shelf_evict(&ledger->shelf);
-    peers_evict(&ledger->peers);
-    wire_free(&ledger->journal);
+    peers_evict_idle(&ledger->peers);
+    if (ledger->journal.at == 0) {
+        wire_free(&ledger->journal);
+    }
     wire_free(&ledger->records.scratch);
     return true;
+}
+
+bool ledger_is_due_to_settle(const ledger *ledger) {
+    uint64_t dirty = ledger->shelf.dirty_count + ledger->peers.dirty_count;
+    uint64_t enough_work = MIN(SETTLE_AFTER_WORK + SETTLE_WORK_AN_ITEM * dirty, MAX_UNSETTLED_WORK);
+    return dirty && (ledger->work - ledger->work_at_settling >= enough_work ||
+                     ledger->shelf.dirty_count > MAX_DIRTY_ITEMS);
 }
 
 void ledger_tidy(ledger *ledger) {
     if (ledger->is_recovering) {
         return;
     }
-    uint64_t dirty = ledger->shelf.dirty_count + ledger->peers.dirty_count;
-    uint64_t enough_work = MIN(SETTLE_AFTER_WORK + SETTLE_WORK_AN_ITEM * dirty, MAX_UNSETTLED_WORK);
-    if (dirty && (ledger->work - ledger->work_at_settling >= enough_work ||
-                  ledger->shelf.dirty_count > MAX_DIRTY_ITEMS)) {
+    if (!ledger->is_following && ledger_is_due_to_settle(ledger)) {
         ledger_settle(ledger);
     }
     if (ledger->shelf.cached_chunks > ledger->shelf.dirty_count + MAX_CLEAN_CHUNKS) {
         shelf_evict(&ledger->shelf);
     }
-    if (ledger->peers.cached.count > MAX_CACHED_PEERS) {
+    if (ledger->peers.cached.count > MAX_CACHED_PEERS && !ledger->is_following) {
         ledger_rest(ledger);
     }
 }
 
 // ---- Opening
+
+static bool may_change_base(records *records) {
+    return !holds_edits(records) ||
+           job_fail(
+               records->job, KNOLL_ERROR_INPUT,
+               "%s: its edits were made on another heightmap; bake that one again, or this one with --rebase",
+               records->store->name);
+}
 
 static bool read_header(ledger *ledger, const ledger_base *base, ledger_mode mode, bool *changed) {
     ledger_header *header = &ledger->header;
@@ -325,11 +328,8 @@ static bool read_header(ledger *ledger, const ledger_base *base, ledger_mode mod
         *changed = true;
     }
     if ((*changed || !digest_equal(header->base_hash, base->hash)) && mode != LEDGER_REBASE) {
-        if (holds_edits(&ledger->records)) {
-            return job_fail(ledger->job, KNOLL_ERROR_INPUT,
-                            "%s: its edits were made on another heightmap; bake that one again, or this one "
-                            "with --rebase",
-                            ledger->records.store->name);
+        if (!may_change_base(&ledger->records)) {
+            return false;
         }
         header->base_hash = base->hash;
         header->cell_mm = base->grid.cell_mm;
@@ -349,6 +349,20 @@ static bool add_layers(layer_names *known, const layer_names *recipe) {
     return known->count > before;
 }
 
+ledger_fit ledger_fit_of(job *job, store *store, const ledger_base *base) {
+    records records = {job, store, wire_writer(job)};
+    ledger_header header;
+    ledger_fit fit = !find_header(&records, &header)               ? LEDGER_LACKS_LAYERS
+                     : !digest_equal(header.base_hash, base->hash) ? LEDGER_HAS_OTHER_BASE
+                     : add_layers(&header.layers, &base->layers)   ? LEDGER_LACKS_LAYERS
+                                                                   : LEDGER_FITS;
+    if (fit == LEDGER_HAS_OTHER_BASE) {
+        may_change_base(&records);
+    }
+    wire_free(&records.scratch);
+    return fit;
+}
+
 static void count_object(void *user, const shelf_entry *entry) {
     ledger *ledger = user;
     ledger->object_counts[key_kind(entry->key)] += exists(entry->key, entry->item);
@@ -363,9 +377,11 @@ static bool load(ledger *ledger, const ledger_base *base, ledger_mode mode) {
     ledger->sequence = history_last_epoch(&ledger->history, &ledger->time_ms);
     checkpoint last;
     ledger->last_checkpoint_ms = checkpoint_find(ledger, LATEST_VERSION, &last) ? last.time_ms : 0;
-    if (!recover(ledger)) {
+    ledger->is_following = ledger->records.store->cluster;
+    if (!(ledger->is_following ? ledger_follow(ledger) : recover(ledger))) {
         return false;
     }
+    ledger->is_following = mode == LEDGER_FOLLOW;
     // The journal was checked against the old layers, so it must be gone before there are new ones.
     header_changed |= add_layers(&ledger->header.layers, &base->layers);
     return mode == LEDGER_READ || !header_changed ||

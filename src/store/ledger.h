@@ -4,9 +4,12 @@
 // the ledger settles: in one transaction it stores the changed items, the history and the peers, and
 // clears the journal. Opening replays whatever journal a crash has left.
 //
+// In a cluster the journal is shared, and an order is carried out only once it comes back from there.
+//
 // Once its job has failed, a ledger's memory is ahead of its store. Close it and open another.
 #pragma once
 
+#include "store/cluster.h"
 #include "store/history.h"
 #include "store/peers.h"
 
@@ -25,12 +28,16 @@ typedef enum ledger_mode {
     LEDGER_WRITE,
     LEDGER_READ,
     LEDGER_REBASE, // writes, and does not mind another base
+    LEDGER_FOLLOW, // a node's: it changes only by its cluster's turns, and never commits
 } ledger_mode;
+
+typedef struct order order;
 
 typedef struct ledger_observer {
     void (*ground_edited)(void *user, edit *edit, rect columns);
     // An item that changed in any other way. `before` is given for objects.
     void (*item_changed)(void *user, item_key key, const void *before);
+    void (*carried_out)(void *user, const turn *turn, const order *order); // from a cluster's journal
     void *user;
 } ledger_observer;
 
@@ -66,7 +73,7 @@ typedef struct ledger {
     wire journal; // not yet in the store
     submitter last_journalled;
     uint64_t journal_records, work_at_settling;
-    bool is_recovering;
+    bool is_recovering, is_following; // its own journal, and a cluster's
     int64_t last_checkpoint_ms;
 } ledger;
 
@@ -76,6 +83,13 @@ void ledger_close(ledger *ledger);
 
 // Whether anything was ever done, without opening a ledger. If so, on which base.
 bool ledger_is_edited(job *job, store *store, digest *base_hash);
+
+// What opening it on this base would change in its header. It fails where opening would.
+typedef enum ledger_fit { LEDGER_FITS, LEDGER_LACKS_LAYERS, LEDGER_HAS_OTHER_BASE } ledger_fit;
+ledger_fit ledger_fit_of(job *job, store *store, const ledger_base *base);
+
+// Carries out the cluster's new turns.
+bool ledger_follow(ledger *ledger);
 
 // Applies the edit unless the peer has sent it before. Pointers into the ledger do not outlast this.
 refusal ledger_submit(ledger *ledger, submitter submitter, numbered_edit *numbered);
@@ -87,6 +101,9 @@ bool ledger_commit(ledger *ledger);
 bool ledger_settle(ledger *ledger);
 bool ledger_rest(ledger *ledger);
 bool ledger_save_header(ledger *ledger);
+
+// Whether it is worth its cost by now. A ledger that follows leaves it to a turn, so that all settle alike.
+bool ledger_is_due_to_settle(const ledger *ledger);
 
 // Keeps memory and the journal within bounds. Submitting calls it; so should a long run of reads.
 void ledger_tidy(ledger *ledger);

@@ -1,5 +1,7 @@
 #include "store/peers.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 static void peer_layout(wire *wire, record_id, void *value) {
@@ -43,6 +45,20 @@ bool peers_settle(peers *peers) {
 
 void peers_evict(peers *peers) {
     key_table_free_all(&peers->cached);
+}
+
+void peers_evict_idle(peers *peers) {
+    key_table busy = {0};
+    for (EACH_SLOT(slot, &peers->cached)) {
+        key_slot *kept =
+            ((peer *)slot->value)->is_dirty ? key_table_add(peers->records->job, &busy, slot->key) : NULL;
+        if (kept) {
+            kept->value = slot->value;
+            slot->value = NULL;
+        }
+    }
+    peers_evict(peers);
+    peers->cached = busy;
 }
 
 stroke *peer_stroke(peer *peer, uint64_t peer_stroke_number, uint64_t sequence) {

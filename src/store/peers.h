@@ -34,5 +34,8 @@ bool peers_settle(peers *peers);
 // Only once they are settled, or to discard them.
 void peers_evict(peers *peers);
 
+// Forgets those that have done nothing since they were settled.
+void peers_evict_idle(peers *peers);
+
 // The stroke that an edit with this sequence number belongs to. A new one ends all redoing.
 stroke *peer_stroke(peer *peer, uint64_t peer_stroke_number, uint64_t sequence);

@@ -14,6 +14,7 @@ typedef struct person {
     int64_t time_ms; // when they last began to edit
 } person;
 
+void wire_person(wire *wire, person *person); // without its id
 bool person_save(ledger *ledger, person *person);
 bool people_each(ledger *ledger, void (*visit)(void *user, const person *person), void *user);
 
@@ -29,10 +30,18 @@ typedef struct link_token {
     char text[64];
 } link_token;
 
+void wire_link(wire *wire, access_link *link); // without its number
+bool store_has_links(job *job, store *store);
+
 // A link whose number is 0 is given the next.
 bool link_save(ledger *ledger, access_link *link);
 bool link_find(ledger *ledger, uint64_t number, access_link *link);
+
+// The link that anyone may be given for a role, which is made if need be. It is left revoked if there is
+// none.
+void link_offer_shared(ledger *ledger, access_role role, access_link *link);
+
 link_token link_token_of(const ledger *ledger, uint64_t number);
 
-// False unless the token is that of a link that has not been revoked.
-bool link_of_token(ledger *ledger, const char *token, access_link *link);
+// 0 unless the token is this world's. Its link may have been revoked.
+uint64_t link_number_of_token(const ledger *ledger, const char *token);

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-enum { REGION_BITS = 15 };
-
 int32_t region_at(int region_x, int region_z) {
     return region_z << REGION_BITS | region_x;
 }

@@ -6,7 +6,10 @@
 #include "world/key_table.h"
 #include "world/land.h"
 
-enum { REGION_SIDE = 16 }; // columns
+enum {
+    REGION_SIDE = 16, // columns
+    REGION_BITS = 15, // of a region's number, for its x
+};
 
 typedef struct shelf_entry {
     item_key key;

@@ -17,9 +17,15 @@ typedef struct record_id {
 
 typedef enum record_search { AT_OR_BEFORE, AT_OR_AFTER } record_search;
 
+// Whether a search comes to the one version before the other.
+static inline bool version_is_nearer(record_search search, uint64_t one, uint64_t other) {
+    return search == AT_OR_BEFORE ? one > other : one < other;
+}
+
 typedef bool record_visitor(void *user, record_id latest);
 
 typedef struct store store;
+typedef struct cluster cluster;
 
 struct store {
     // Changes gather in one transaction, which reads see. Once commit returns true they survive a power cut.
@@ -38,6 +44,7 @@ struct store {
     void (*close)(store *store);
 
     const char *name; // for messages
+    cluster *cluster; // NULL unless nodes can share it
 };
 
 typedef struct sqlite_desc {

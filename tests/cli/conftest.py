@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import postgres
 import serving
 
 
@@ -69,3 +70,25 @@ def baked_small_world(knoll, tmp_path_factory):
 def small_world(baked_small_world, tmp_path):
     """A fresh copy of the world that serving.write_recipe describes."""
     return shutil.copytree(baked_small_world, tmp_path / "world")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with postgres.Postgres(fsync="off") as server:
+        yield server
+
+
+@pytest.fixture
+def database(postgres_server, monkeypatch):
+    """An empty PostgreSQL. Commands that are given no URL find its password in the environment."""
+    monkeypatch.setenv("PGPASSWORD", postgres.PASSWORD)
+    postgres_server.empty()
+    return postgres_server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def stored_world(request, knoll, small_world):
+    """The small world, with its edits in each store in turn."""
+    if request.param == "postgresql":
+        knoll("move", small_world, "--to", request.getfixturevalue("database").url)
+    return small_world

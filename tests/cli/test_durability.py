@@ -55,12 +55,12 @@ def check(before, acks, after):
         assert had + acked <= has <= had + acked + in_flight
 
 
-def test_kill_under_load(small_world, tmp_path):
+def test_kill_under_load(stored_world, tmp_path):
     write_scripts(tmp_path)
     chance = random.Random(1)
     before = acks = [0] * len(PLACES)
     for _ in range(KILLS):
-        with Server(small_world) as server:
+        with Server(stored_world) as server:
             after = counts(server)
             check(before, acks, after)
             writers = start_writers(server, tmp_path)
@@ -71,7 +71,7 @@ def test_kill_under_load(small_world, tmp_path):
             server.kill()
         before, (acks, _) = after, acknowledged(writers, tmp_path)
         assert 0 < sum(acks) < LINES * len(PLACES)
-    with Server(small_world) as server:
+    with Server(stored_world) as server:
         check(before, acks, counts(server))
 
 

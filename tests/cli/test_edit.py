@@ -1,4 +1,4 @@
-"""knoll edit, and taking mistakes back."""
+"""knoll edit, and taking mistakes back, on each store."""
 
 import shutil
 
@@ -9,8 +9,8 @@ from serving import Server, start, write_recipe
 
 
 @pytest.fixture
-def server(small_world):
-    with Server(small_world) as running:
+def server(stored_world):
+    with Server(stored_world) as running:
         yield running
 
 
@@ -173,26 +173,26 @@ def test_an_undo_reaches_behind_any_number_of_whole_restores(server):
     assert server.edit("raise 0 0 9 50\n" + restores + "undo\n" * 21 + "height 0 0\n")[-1] == "100.000"
 
 
-def test_a_backup_taken_while_serving_restores(knoll, small_world, tmp_path):
-    with Server(small_world) as server:
+def test_a_backup_taken_while_serving_restores(knoll, stored_world, tmp_path):
+    with Server(stored_world) as server:
         server.edit("raise 0 0 9 1\n")
-        knoll("backup", small_world, "-o", tmp_path / "backup")
-        assert "in use" in knoll("backup", small_world, "-o", small_world / "edits", status=1).stderr
+        knoll("backup", stored_world, "-o", tmp_path / "backup")
+        assert "in use" in knoll("backup", stored_world, "-o", stored_world / "edits", status=1).stderr
         server.edit("raise 0 0 9 2\n")
-    shutil.rmtree(small_world / "edits")
-    (tmp_path / "backup").rename(small_world / "edits")
-    with Server(small_world) as server:
+    shutil.rmtree(stored_world / "edits")
+    (tmp_path / "backup").rename(stored_world / "edits")
+    with Server(stored_world) as server:
         assert server.heights((0, 0)) == [101]
 
 
-def test_new_rules_keep_edits_and_paint_keeps_its_layer(knoll, server, small_world, tmp_path):
+def test_new_rules_keep_edits_and_paint_keeps_its_layer(knoll, server, stored_world, tmp_path):
     server.edit('raise 0 0 9 1\npaint 0 0 9 "old road"\n')
     knoll(
         "bake",
         write_recipe(tmp_path, layers=("meadow", "cliff", "old road")),
         "--no-pages",
         "-o",
-        small_world,
+        stored_world,
     )
     assert server.edit("height 0 0\nlayers 0 0\npaint 50 50 1 cliff\n") == [
         "101.000",
@@ -202,13 +202,13 @@ def test_new_rules_keep_edits_and_paint_keeps_its_layer(knoll, server, small_wor
     ]
 
 
-def test_a_changed_heightmap_needs_a_rebase_once_there_are_edits(knoll, small_world, tmp_path):
+def test_a_changed_heightmap_needs_a_rebase_once_there_are_edits(knoll, stored_world, tmp_path):
     def bake(lift, *arguments, status=0):
         return knoll(
-            "bake", write_recipe(tmp_path, lift), "--no-pages", "-o", small_world, *arguments, status=status
+            "bake", write_recipe(tmp_path, lift), "--no-pages", "-o", stored_world, *arguments, status=status
         )
 
-    with Server(small_world) as server:
+    with Server(stored_world) as server:
         early = start("edit", server.url)
         print("height 0 0", file=early.stdin, flush=True)
         assert early.stdout.readline() == "100.000\n"
@@ -222,7 +222,7 @@ def test_a_changed_heightmap_needs_a_rebase_once_there_are_edits(knoll, small_wo
     assert (
         "flattened ground near" in conflicts and "a cave near" in conflicts and "rose by 20.0 m" in conflicts
     )
-    with Server(small_world) as server:
+    with Server(stored_world) as server:
         assert server.heights((0, 0), (0, 100), (0, 400)) == [131, 90, 130]
         assert server.edit("rock 0 100 200\nprops\n") == [
             "3.000",

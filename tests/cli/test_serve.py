@@ -88,8 +88,6 @@ def test_what_cannot_be_served_is_explained(knoll, small_world, tmp_path):
     assert "needs TLS" in knoll("serve", small_world, "--listen", "127.0.0.2", status=2).stderr
     assert "give --url" in knoll("serve", small_world, "--proxy", status=2).stderr
     assert "https://" in knoll("serve", small_world, "--proxy", "--url", "http://a", status=2).stderr
-    refusal = knoll("serve", small_world, "--store", "postgres://me:secret@127.0.0.1/w", status=2).stderr
-    assert "only in WORLD/edits" in refusal and "secret" not in refusal
     with Server(small_world, "--store", "sqlite:") as server:
         assert "already being served" in knoll("serve", small_world, "--port", 0, status=1).stderr
         (tmp_path / "twin").mkdir()
@@ -125,8 +123,8 @@ def test_a_link_becomes_a_cookie_and_nothing_is_served_without_one(small_world):
         )
 
 
-def test_roles_and_revoking_one_person(small_world):
-    with Server(small_world, *PROXIED) as server:
+def test_roles_and_revoking_one_person(stored_world):
+    with Server(stored_world, *PROXIED) as server:
         links = server.links
         view, edit, admin = (direct(server, links[role]) for role in ("view", "edit", "admin"))
         assert server.edit("height 0 0\n", url=view) == ["100.000"]
@@ -143,7 +141,7 @@ def test_roles_and_revoking_one_person(small_world):
         server.edit(f"revoke {number}\n", url=admin)
         out, error = ann.communicate("raise 9 9 9 9\n")
         assert (ann.returncode, out) == (1, "") and "revoked" in error
-    with Server(small_world, *PROXIED) as server:
+    with Server(stored_world, *PROXIED) as server:
         assert {**server.links, "port": 0} == {**links, "port": 0}
         error = server.edit("", url=direct(server, invitation), fails=True)
         assert "the server refused" in error and invitation[-20:] not in error
