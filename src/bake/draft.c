@@ -60,6 +60,17 @@ static bool take_lock(draft *draft) {
     return true;
 }
 
+// A meeting, at which each rank looks for something that the leader has made.
+static bool check_all_see(const draft *draft, const char *name) {
+    if (job_ok(draft->job) && !path_exists(name)) {
+        job_fail(draft->job, KNOLL_ERROR_OUTPUT,
+                 "%s: is not the bake that rank 0 began; put the world and its inputs on a file system "
+                 "that all hosts share",
+                 draft->folder.text);
+    }
+    return ranks_meet(draft->job);
+}
+
 draft *draft_open(job *job, const char *folder) {
     draft *draft = ALLOC(job, struct draft, 1);
     if (!draft) {
@@ -75,7 +86,7 @@ draft *draft_open(job *job, const char *folder) {
             take_lock(draft);
         }
     }
-    if (!ranks_meet(job)) {
+    if (!ranks_meet(job) || !check_all_see(draft, path_format("%s/" BAKES_FOLDER, folder).text)) {
         draft_close(&draft);
         return NULL;
     }
@@ -152,20 +163,6 @@ static bool begin_parts(draft *draft, bool fresh) {
     return check_space(draft, unstarted_bytes);
 }
 
-// Keys are hashes of the inputs, so a rank that finds the leader's has read the same ones too.
-static bool check_sees_leader(const draft *draft) {
-    for (bake_part part = 0; part < PART_COUNT; part++) {
-        if (!path_exists(key_file(draft, part).text)) {
-            return job_fail(
-                draft->job, KNOLL_ERROR_OUTPUT,
-                "%s: is not the bake that rank 0 began; put the world and its inputs on a file system "
-                "that all hosts share",
-                draft->folder.text);
-        }
-    }
-    return true;
-}
-
 bool draft_begin(draft *draft, bool fresh) {
     job *job = draft->job;
     // Inside the draft, so that not even a killed bake leaves anything elsewhere.
@@ -174,8 +171,12 @@ bool draft_begin(draft *draft, bool fresh) {
     ON_LEADER(job) {
         begin_parts(draft, fresh);
     }
-    return ranks_follow_leader(job, draft->kept, sizeof draft->kept) && check_sees_leader(draft) &&
-           ranks_meet(job);
+    ranks_follow_leader(job, draft->kept, sizeof draft->kept);
+    // Keys are hashes of the inputs, so a rank that finds the leader's has read the same ones too.
+    for (bake_part part = 0; part < PART_COUNT; part++) {
+        check_all_see(draft, key_file(draft, part).text);
+    }
+    return job_ok(job);
 }
 
 static bool seal(draft *draft) {
