@@ -65,15 +65,19 @@ def load(port, *arguments):
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
+def cpu_seconds(pid):
+    user, system = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(folder, *arguments):
     """What each server did, with the CPU and the peak memory of its whole life."""
     results = []
     for start in (knoll, durable_object):
         with start(folder) as (pid, port):
             result = load(port, *arguments)
-            user, system = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
+            cpu_s = cpu_seconds(pid)
             peak_kib = Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]
-        cpu_s = (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
         results.append(
             {
                 **result,

@@ -66,6 +66,12 @@ foreach(source ${benchmarks})
 endforeach()
 add_dependencies(tests pack_materials scatter_region)
 
+# The people of the cluster's fault tests.
+add_executable(crowd EXCLUDE_FROM_ALL tests/cluster/crowd.c src/cli/remote.c)
+target_link_libraries(crowd PRIVATE test_support)
+add_dependencies(tests crowd)
+add_dependencies(benchmarks crowd)
+
 # The edit core as the browser has it, for the simulation.
 file(GLOB core_sources CONFIGURE_DEPENDS src/world/*.c)
 file(GLOB core_headers CONFIGURE_DEPENDS src/world/*.h)

@@ -178,7 +178,7 @@ bool remote_service(remote *remote, bool waits) {
         lws_service(remote->context, waits ? 0 : -1);
     }
     const replica_status *status = replica_status_of(remote->replica);
-    if (status->trouble.text[0] && status->progress.saved < status->made) {
+    if (status->state == REPLICA_ONLINE && status->trouble.text[0] && status->progress.saved < status->made) {
         fail_closed(remote);
     }
     return job_ok(remote->job);

@@ -31,8 +31,13 @@ static void tell_of_visitor(room *room, visitor *visitor, const presence *before
     const presence *now = &visitor->presence;
     rect places[] = {land_column_at(grid, now->eye), land_column_at(grid, now->brush),
                      land_column_at(grid, before->eye), land_column_at(grid, before->brush)};
+    rect bounds =
+        area_around_both(area_around_both(places[0], places[1]), area_around_both(places[2], places[3]));
     wire_visitor(begin_message(room, SERVER_VISITOR), visitor);
     for (size_t i = 0; i < room->session_count; i++) {
+        if (!is_news && !areas_meet(room->watch_bounds[i], bounds)) {
+            continue;
+        }
         session *session = room->sessions[i];
         bool is_told = is_news && session->watch.wants_far;
         for (int place = 0; place < COUNT_OF(places) && !is_told; place++) {

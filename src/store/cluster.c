@@ -140,9 +140,7 @@ static void forget_use(cluster *cluster) {
 bool cluster_begin(cluster *cluster, cluster_use use) {
     forget_use(cluster);
     cluster->use = use;
-    // Where no transaction is open, ROLLBACK warns.
-    if (!postgres_run(cluster->database, NULL,
-                      "SET client_min_messages = error; ROLLBACK; SET client_min_messages = warning") ||
+    if (!(postgres_is_idle(cluster->database) || postgres_run(cluster->database, NULL, "ROLLBACK")) ||
         !begin_use(cluster)) {
         return false;
     }

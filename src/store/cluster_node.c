@@ -31,9 +31,11 @@ bool cluster_join(cluster *cluster) {
     return renew(cluster); // which makes the base durable
 }
 
+// Only a courtesy: the others drop a node whose connection has gone.
 void cluster_leave(cluster *cluster) {
-    if (cluster->node) {
+    if (cluster->node && job_ok(cluster->job) && postgres_is_idle(cluster->database)) {
         POSTGRES_ASK(cluster->database, NULL, "DELETE FROM knoll.nodes WHERE epoch = $1", {cluster->node});
+        job_recover(cluster->job);
     }
 }
 

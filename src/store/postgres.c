@@ -15,9 +15,9 @@ enum { MAX_STATEMENTS = 32, MAX_VALUES = 12, BINARY = 1, BYTEA_OID = 17, INT8_OI
 // clang-format off
 #define LIBPQ_FUNCTIONS(X) \
     X(PQconninfoParse) X(PQconninfoFree) X(PQconnectdbParams) X(PQstatus) X(PQfinish) X(PQerrorMessage) \
-    X(PQdb) X(PQsetnonblocking) X(PQsetNoticeReceiver) X(PQsocket) X(PQflush) X(PQconsumeInput) X(PQisBusy) \
-    X(PQsendQuery) X(PQsendPrepare) X(PQsendQueryPrepared) X(PQgetResult) X(PQresultStatus) \
-    X(PQresultErrorField) X(PQntuples) X(PQgetvalue) X(PQgetlength) X(PQclear)
+    X(PQdb) X(PQtransactionStatus) X(PQsetnonblocking) X(PQsetNoticeReceiver) X(PQsocket) X(PQflush) \
+    X(PQconsumeInput) X(PQisBusy) X(PQsendQuery) X(PQsendPrepare) X(PQsendQueryPrepared) X(PQgetResult) \
+    X(PQresultStatus) X(PQresultErrorField) X(PQntuples) X(PQgetvalue) X(PQgetlength) X(PQclear)
 // clang-format on
 
 struct postgres {
@@ -199,6 +199,10 @@ bool postgres_ask(postgres *database, postgres_rows *rows, const char *sql, cons
 
 bool postgres_run(postgres *database, postgres_rows *rows, const char *sql) {
     return job_ok(database->job) && collect(database, database->PQsendQuery(database->connection, sql), rows);
+}
+
+bool postgres_is_idle(const postgres *database) {
+    return database->PQtransactionStatus(database->connection) == PQTRANS_IDLE;
 }
 
 bytes postgres_bytes(const postgres_rows *rows, int row, int column) {

@@ -41,6 +41,9 @@ bool postgres_ask(postgres *database, postgres_rows *rows, const char *sql, cons
 // Any number of statements, without parameters. `rows` gets those of the last, as text.
 bool postgres_run(postgres *database, postgres_rows *rows, const char *sql);
 
+// Connected, with no transaction open and no answer due.
+bool postgres_is_idle(const postgres *database);
+
 uint64_t postgres_number(const postgres_rows *rows, int row, int column);
 bytes postgres_bytes(const postgres_rows *rows, int row, int column);
 void postgres_rows_free(postgres_rows *rows);

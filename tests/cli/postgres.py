@@ -49,10 +49,10 @@ def unprivileged(name, *arguments):
 class Postgres:
     """A new primary, or with `follows` a standby of the one at that port."""
 
-    def __init__(self, port=None, follows=None, parent=None, **settings):
+    def __init__(self, port=None, follows=None, **settings):
         self.port = port or free_port()
         self.url = url_of(self.port)
-        self.folder = Path(tempfile.mkdtemp(prefix="knoll-postgres-", dir=parent))
+        self.folder = Path(tempfile.mkdtemp(prefix="knoll-postgres-"))
         self.data = self.folder / "data"
         (self.folder / "password").write_text(PASSWORD)
         if os.geteuid() == 0:

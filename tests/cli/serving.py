@@ -73,6 +73,10 @@ class Server:
         connection.close()
         return response
 
+    def direct(self, link):
+        """The link as it reaches this server behind its proxy."""
+        return f"http://127.0.0.1:{self.port}/join/{link.rsplit('/', 1)[1]}"
+
     def edit(self, script, *arguments, url=None, fails=False):
         """The lines printed, or with `fails` the message."""
         editor = start("edit", url or self.url, *arguments)

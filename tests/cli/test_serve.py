@@ -98,10 +98,6 @@ def test_what_cannot_be_served_is_explained(knoll, small_world, tmp_path):
     assert "backup" in knoll("serve", small_world, status=1).stderr
 
 
-def direct(server, link):
-    return f"http://127.0.0.1:{server.port}/join/{link.rsplit('/', 1)[1]}"
-
-
 def test_a_link_becomes_a_cookie_and_nothing_is_served_without_one(small_world):
     with Server(small_world, *PROXIED) as server:
         assert server.url == "https://knoll.example/alps/"
@@ -126,7 +122,7 @@ def test_a_link_becomes_a_cookie_and_nothing_is_served_without_one(small_world):
 def test_roles_and_revoking_one_person(stored_world):
     with Server(stored_world, *PROXIED) as server:
         links = server.links
-        view, edit, admin = (direct(server, links[role]) for role in ("view", "edit", "admin"))
+        view, edit, admin = (server.direct(links[role]) for role in ("view", "edit", "admin"))
         assert server.edit("height 0 0\n", url=view) == ["100.000"]
         assert "for viewing" in server.edit("raise 9 9 9 9\n", url=view, fails=True)
         assert "needs an admin link" in server.edit("links\n", url=edit, fails=True)
@@ -135,7 +131,7 @@ def test_roles_and_revoking_one_person(stored_world):
         server.edit("unlock 1\n", url=admin)
 
         number, _, invitation, _ = server.edit("invite Ann edit\n", url=admin)[0].split()
-        ann = start("edit", direct(server, invitation))
+        ann = start("edit", server.direct(invitation))
         print("raise 9 9 9 9", file=ann.stdin, flush=True)
         assert ann.stdout.readline() == "ok 1\n"
         server.edit(f"revoke {number}\n", url=admin)
@@ -143,7 +139,7 @@ def test_roles_and_revoking_one_person(stored_world):
         assert (ann.returncode, out) == (1, "") and "revoked" in error
     with Server(stored_world, *PROXIED) as server:
         assert {**server.links, "port": 0} == {**links, "port": 0}
-        error = server.edit("", url=direct(server, invitation), fails=True)
+        error = server.edit("", url=server.direct(invitation), fails=True)
         assert "the server refused" in error and invitation[-20:] not in error
 
 
@@ -182,7 +178,7 @@ def test_tls(knoll, small_world, certificate):
         in knoll("serve", small_world, *public, "--port", 0, "--key", certificate[0], status=1).stderr
     )
     with Server(small_world, *public, "--key", certificate[1]) as server:
-        plain = direct(server, server.links["edit"])
+        plain = server.direct(server.links["edit"])
         secure = plain.replace("http:", "https:")
         script = "raise 0 0 9 0.001\n" * 5000 + "height 0 0\n"
         assert server.edit(script, "--authority", certificate[0], url=secure)[-1] == "105.000"
