@@ -1,6 +1,6 @@
 #include "export/colours.h"
 
-#include "export/targets.h"
+#include "export/plane_files.h"
 #include "formats/colour_map.h"
 
 #include <math.h>
@@ -33,11 +33,16 @@ void colours_apply_gains(const ground_patch *patch, int at, uint8_t *albedo) {
     }
 }
 
+typedef struct colour_writer {
+    job *job;
+    plane picture;
+} colour_writer;
+
 static bool take_colours(void *user, const ground_patch *patch) {
-    for (int channel = 0; channel < PATCH_COLOURS; channel++) {
-        patch_copy_bytes(patch, patch->colours + channel * patch->plane, (rect){0}, user, channel);
-    }
-    return true;
+    colour_writer *writer = user;
+    const uint8_t *red = patch->colours;
+    return plane_take_patch(writer->job, &writer->picture, patch,
+                            (const uint8_t *[]){red, red + patch->plane, red + 2 * patch->plane});
 }
 
 bool colours_write_picture(const export_work *work) {
@@ -47,11 +52,13 @@ bool colours_write_picture(const export_work *work) {
     }
     rect area = {0, 0, (int)CLAMP(round(source->extent_x_m / source->texel_x_m), 1, MOST_PICTURE_SIDE),
                  (int)CLAMP(round(source->extent_z_m / source->texel_z_m), 1, MOST_PICTURE_SIDE)};
-    ON_EXIT(image_free) image picture = {area.width, area.height, PATCH_COLOURS, IMAGE_U8};
+    colour_writer writer = {work->job};
     print(work->text, "colour_map.png covers all the ground, north up, for a material of your own.\n");
-    return job_stage(work->job, "colour map", walk_steps((double)area.width * area.height)) &&
-           image_allocate(work->job, &picture) &&
-           source_walk(source, &(ground_walk){source_centres(source, area.width, area.height), area,
-                                              GROUND_COLOURS, 0, take_colours, &picture}) &&
-           export_png(work, "", "colour_map.png", &picture);
+    bool written = job_stage(work->job, "colour map", walk_steps((double)area.width * area.height)) &&
+                   plane_create(work->job, &writer.picture, area.width, area.height, PATCH_COLOURS) &&
+                   source_walk(source, &(ground_walk){source_centres(source, area.width, area.height), area,
+                                                      GROUND_COLOURS, 0, take_colours, &writer}) &&
+                   plane_write_png(work, "colour_map.png", &writer.picture, 0, PATCH_COLOURS);
+    plane_free(&writer.picture);
+    return written;
 }

@@ -1,8 +1,7 @@
 // Plain files for any engine or tool: a GeoTIFF, PNGs, and textures in KTX2 or DDS.
-#include "base/memory.h"
-#include "base/parallel.h"
 #include "export/colours.h"
 #include "export/edited_masks.h"
+#include "export/plane_files.h"
 #include "export/scenery.h"
 #include "export/splatmaps.h"
 #include "formats/geotiff.h"
@@ -16,17 +15,28 @@ typedef struct image_writer {
     point_grid sample_grid, texel_grid;
 
     geotiff heights_m;
-    image holes;
+    plane holes;
     atomic_bool has_holes;
-    weight_planes weights; // a plane an id
-    texture masks[2];      // the packed masks, and occlusion
+    plane masks, occlusion; // RGBA
 } image_writer;
+
+static bool take_holes(image_writer *writer, const ground_patch *patch) {
+    ON_EXIT(image_free) image part = {patch->area.width, patch->area.height, 1, IMAGE_U8};
+    if (!image_allocate(writer->work->job, &part)) {
+        return false;
+    }
+    if (patch_paint_holes(patch, patch->area, &part, 255)) {
+        plane_write(&writer->holes, patch->area, part.pixels, part.width);
+        writer->has_holes = true;
+    }
+    return true;
+}
 
 static bool take_heights(void *user, const ground_patch *patch) {
     image_writer *writer = user;
     export_preview_take(writer->work->preview, patch);
-    if (writer->holes.pixels && patch_paint_holes(patch, writer->samples, &writer->holes, 255)) {
-        writer->has_holes = true;
+    if (source_may_have_holes(writer->work->source) && !take_holes(writer, patch)) {
+        return false;
     }
     for (int y = 0; y < patch->area.height; y++) {
         for (int at = y * patch->stride; at < y * patch->stride + patch->area.width; at++) {
@@ -45,134 +55,48 @@ static bool write_heights(image_writer *writer) {
         &manifest->place, grid.west_m / manifest->cell_x_m, grid.north_m / manifest->cell_z_m,
         grid.step_x_m / manifest->cell_x_m, grid.step_z_m / manifest->cell_z_m);
     path name = staging_path(work->output, "height.tif");
-    writer->holes = (image){area.width, area.height, 1, IMAGE_U8};
     bool written =
         job_stage(work->job, "heights", walk_steps((double)area.width * area.height)) &&
-        (!source_may_have_holes(work->source) || image_allocate(work->job, &writer->holes)) &&
+        (!source_may_have_holes(work->source) ||
+         plane_create(work->job, &writer->holes, area.width, area.height, 1)) &&
         geotiff_create(work->job, &writer->heights_m, name.text, area.width, area.height, &place) &&
         source_walk(work->source,
                     &(ground_walk){grid, area, GROUND_HEIGHTS | GROUND_HOLES, 1, take_heights, writer}) &&
-        (!writer->has_holes || export_png(work, "", "holes.png", &writer->holes));
-    image_free(&writer->holes);
+        (!writer->has_holes || plane_write_png(work, "holes.png", &writer->holes, 0, 1));
+    plane_free(&writer->holes);
     return geotiff_close(&writer->heights_m) && written;
 }
 
-static bool write_texture(const export_work *work, const char *stem, const texture *texture) {
-    path name = path_format("%s.%s", stem, texture_container_names[work->desc->container]);
-    name = staging_path(work->output, name.text);
-    return texture_write(work->job, name.text, texture);
-}
-
-static image layer_picture(const image_writer *writer, int layer) {
-    return (image){writer->texels.width, writer->texels.height, 1, IMAGE_U8,
-                   writer->weights.bytes + writer->work->record->layer_ids[layer] * writer->weights.plane};
-}
-
-static bool take_weights(void *user, const ground_patch *patch) {
-    const image_writer *writer = user;
-    for (int layer = 0; layer < patch->layer_count; layer++) {
-        image picture = layer_picture(writer, layer);
-        patch_copy_bytes(patch, patch->weights + layer * patch->plane, writer->texels, &picture, 0);
-    }
-    export_preview_take(writer->work->preview, patch);
-    return true;
-}
-
-static bool write_layer(void *context, int layer, int) {
-    const image_writer *writer = context;
-    image picture = layer_picture(writer, layer);
-    path name = path_format("%s.png", writer->work->source->world.manifest.layers[layer].name);
-    return export_png(writer->work, "weights/", name.text, &picture);
-}
-
-// Copies a layer of one texture into a layer of another of the same shape.
-static void copy_layer(const texture *from, int from_layer, const texture *to, int to_layer) {
-    for (int level = 0; level < to->level_count; level++) {
-        memcpy(texture_at(to, level, to_layer), texture_at(from, level, from_layer),
-               texture_layer_size(to, level));
-    }
-}
-
-// Each map is a file of its own, which more programs open than an array.
-static bool write_splatmap(const export_work *work, const texture *splatmaps, int map) {
-    ON_EXIT(texture_free) texture single = *splatmaps;
-    single.layer_count = 1;
-    single.is_array = false;
-    single.data = NULL;
-    if (!texture_allocate(work->job, &single)) {
-        return false;
-    }
-    copy_layer(splatmaps, map, &single, 0);
-    path stem = path_format("splat_%d", map);
-    return write_texture(work, stem.text, &single);
-}
-
-static bool write_weights(image_writer *writer) {
-    const export_work *work = writer->work;
-    job *job = work->job;
-    grid_size size = {writer->texels.width, writer->texels.height};
-    size_t plane = (size_t)size.width * size.height;
-    SCOPED uint8_t *planes = memory_alloc(job, work->record->id_count, plane);
-    writer->weights = (weight_planes){planes, work->record->id_count, size.width, plane};
-    ON_EXIT(texture_free) texture splatmaps = {0};
-    bool written = job_stage(job, "weights", walk_steps((double)plane)) &&
-                   source_walk(work->source, &(ground_walk){writer->texel_grid, writer->texels,
-                                                            GROUND_WEIGHTS, 1, take_weights, writer}) &&
-                   parallel_for(job, source_layer_count(work->source), write_layer, writer) &&
-                   job_stage(job, "splatmaps", size.height) &&
-                   splatmaps_encode(job, writer->weights, size, &splatmaps);
-    for (int map = 0; written && map < splatmaps.layer_count; map++) {
-        written = write_splatmap(work, &splatmaps, map);
-    }
-    return written;
-}
-
-static image mask_picture(const image_writer *writer, int map) {
-    return (image){writer->texels.width, writer->texels.height, PACKED_MASKS, IMAGE_U8,
-                   writer->masks[map].data};
-}
-
 static bool take_masks(void *user, const ground_patch *patch) {
-    const image_writer *writer = user;
+    image_writer *writer = user;
+    const uint8_t *channels[2 * PACKED_MASKS] = {0};
     for (int mask = 0; mask < PATCH_MASKS; mask++) {
-        image picture = mask_picture(writer, mask / PACKED_MASKS);
-        patch_copy_bytes(patch, patch->masks + mask * patch->plane, writer->texels, &picture,
-                         mask % PACKED_MASKS);
+        channels[mask] = patch->masks + mask * patch->plane;
     }
-    return true;
+    return plane_take_patch(writer->work->job, &writer->masks, patch, channels) &&
+           plane_take_patch(writer->work->job, &writer->occlusion, patch, channels + PACKED_MASKS);
 }
 
-static bool write_mask(const export_work *work, texture *plain, tile_set set) {
-    ON_EXIT(texture_free) texture encoded = {0};
-    return texture_fill_mips(work->job, plain, 0) &&
-           texture_encode(work->job, plain, (block_encoding){tile_format(set), KNOLL_QUALITY_DEFAULT},
-                          &encoded) &&
-           write_texture(work, tile_set_names[set], &encoded);
+static bool write_mask(const export_work *work, plane *map, tile_set set) {
+    path stem = path_format("%s", tile_set_names[set]);
+    return planes_write_textures(work, tile_set_names[set],
+                                 &(plane_textures){map, 1, &stem, tile_format(set)});
 }
 
 static bool write_masks(image_writer *writer) {
     const export_work *work = writer->work;
     rect area = writer->texels;
-    for (int i = 0; i < COUNT_OF(writer->masks); i++) {
-        writer->masks[i] = (texture){KNOLL_FORMAT_RGBA8,
-                                     KNOLL_CONTENT_DATA,
-                                     area.width,
-                                     area.height,
-                                     1,
-                                     texture_full_levels(area.width, area.height)};
-        texture_allocate(work->job, &writer->masks[i]);
-    }
-    image pictures[] = {mask_picture(writer, 0), mask_picture(writer, 1)};
     grid_size cells = {writer->samples.width - 1, writer->samples.height - 1};
     bool written = job_stage(work->job, "masks", walk_steps((double)area.width * area.height)) &&
+                   plane_create(work->job, &writer->masks, area.width, area.height, PACKED_MASKS) &&
+                   plane_create(work->job, &writer->occlusion, area.width, area.height, PACKED_MASKS) &&
                    source_walk(work->source, &(ground_walk){writer->texel_grid, area, GROUND_MASKS, 0,
                                                             take_masks, writer}) &&
-                   edited_masks_apply(work->source, cells, &pictures[0], &pictures[1]) &&
-                   job_stage(work->job, "masks", 2 * texture_encode_steps(writer->masks)) &&
-                   write_mask(work, &writer->masks[0], TILES_MASKS) &&
-                   write_mask(work, &writer->masks[1], TILES_OCCLUSION);
-    texture_free(&writer->masks[0]);
-    texture_free(&writer->masks[1]);
+                   edited_masks_apply(work->source, cells, &writer->masks, &writer->occlusion) &&
+                   write_mask(work, &writer->masks, TILES_MASKS) &&
+                   write_mask(work, &writer->occlusion, TILES_OCCLUSION);
+    plane_free(&writer->masks);
+    plane_free(&writer->occlusion);
     return written;
 }
 
@@ -183,10 +107,14 @@ static bool write_array(const export_work *work, const char *stem, const texture
     if (!texture_allocate(work->job, &by_id)) {
         return false;
     }
-    for (int layer = 0; layer < baked->layer_count; layer++) {
-        copy_layer(baked, layer, &by_id, work->record->layer_ids[layer]);
+    for (int level = 0; level < baked->level_count; level++) {
+        for (int layer = 0; layer < baked->layer_count; layer++) {
+            memcpy(texture_at(&by_id, level, work->record->layer_ids[layer]), texture_at(baked, level, layer),
+                   texture_layer_size(baked, level));
+        }
     }
-    return write_texture(work, stem, &by_id);
+    path name = export_texture_path(work, stem);
+    return texture_write(work->job, name.text, &by_id);
 }
 
 static bool write_arrays(const export_work *work) {
@@ -238,6 +166,7 @@ bool export_images(const export_work *work) {
                            source_corners(source, cells_x, cells_z),
                            source_centres(source, texels_x, texels_z)};
     describe(&writer);
-    return write_heights(&writer) && write_weights(&writer) && write_masks(&writer) && write_arrays(work) &&
-           colours_write_picture(work) && scenery_write(work, writer.sample_grid);
+    return write_heights(&writer) && splatmaps_write(work, writer.texel_grid, writer.texels) &&
+           write_masks(&writer) && write_arrays(work) && colours_write_picture(work) &&
+           scenery_write(work, writer.sample_grid);
 }

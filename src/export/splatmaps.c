@@ -2,94 +2,78 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "export/plane_files.h"
 
-#include <string.h>
+typedef struct splat_writer {
+    const export_work *work;
+    int map_count;
+    plane maps[WEIGHT_MAPS(MAX_LAYERS)];
+} splat_writer;
 
-enum { BAND_ROWS = 32 };
-
-typedef struct splat_encoder {
-    job *job;
-    weight_planes weights;
-    texture plain; // RGBA8
-    texture *encoded;
-    int level;
-} splat_encoder;
-
-static bool interleave_row(void *context, int y, int) {
-    const splat_encoder *encoder = context;
-    const weight_planes *from = &encoder->weights;
-    size_t width = (size_t)encoder->plain.width;
-    for (int layer = 0; layer < from->layer_count; layer++) {
-        const uint8_t *row = from->bytes + layer * from->plane + y * from->stride;
-        uint8_t *to = texture_at(&encoder->plain, 0, layer / LAYERS_A_MAP) + y * width * LAYERS_A_MAP;
-        for (size_t x = 0; x < width; x++) {
-            to[x * LAYERS_A_MAP + layer % LAYERS_A_MAP] = row[x];
-        }
-    }
-    return true;
-}
-
-static void round_band(const splat_encoder *encoder, size_t first, weight_planes to) {
-    const uint8_t *maps = texture_at(&encoder->plain, encoder->level, 0) + first * LAYERS_A_MAP;
-    size_t map_size = texture_layer_size(&encoder->plain, encoder->level);
-    for (size_t at = 0; at < to.plane; at++) {
-        float weights[MAX_LAYERS];
-        for (int layer = 0; layer < to.layer_count; layer++) {
-            const uint8_t *map = maps + layer / LAYERS_A_MAP * map_size;
-            weights[layer] = map[at * LAYERS_A_MAP + layer % LAYERS_A_MAP];
-        }
-        weights_round(weights, to, at);
+static void splat_writer_free(splat_writer *writer) {
+    for (int map = 0; map < writer->map_count; map++) {
+        plane_free(&writer->maps[map]);
     }
 }
 
-static bool encode_band(void *context, int index, int) {
-    const splat_encoder *encoder = context;
-    int width = texture_level_side(encoder->plain.width, encoder->level);
-    int top = index * BAND_ROWS;
-    int rows = MIN(BAND_ROWS, texture_level_side(encoder->plain.height, encoder->level) - top);
+static bool take_weights(void *user, const ground_patch *patch) {
+    splat_writer *writer = user;
+    const export_work *work = writer->work;
+    const uint8_t *by_id[MAX_LAYERS] = {0};
+    for (int layer = 0; layer < patch->layer_count; layer++) {
+        by_id[work->record->layer_ids[layer]] = patch->weights + layer * patch->plane;
+    }
+    for (int map = 0; map < writer->map_count; map++) {
+        plane_take_patch(work->job, &writer->maps[map], patch, by_id + map * LAYERS_A_MAP);
+    }
+    export_preview_take(work->preview, patch);
+    return job_ok(work->job);
+}
+
+static bool write_layer(void *context, int layer, int) {
+    const splat_writer *writer = context;
+    const export_work *work = writer->work;
+    int id = work->record->layer_ids[layer];
+    path name = path_format("weights/%s.png", work->source->world.manifest.layers[layer].name);
+    return plane_write_png(work, name.text, &writer->maps[id / LAYERS_A_MAP], id % LAYERS_A_MAP, 1);
+}
+
+static bool encode_band(const export_work *work, const texture_band *band) {
+    int id_count = work->record->id_count;
+    grid_size size = band->size;
     // With an empty fifth layer, the encoder keeps a layer a channel instead of running totals.
     weight_blocks_params params = {
-        {width, rows, width, 0}, width * rows, MAX(encoder->weights.layer_count, LAYERS_A_MAP + 1)};
-    size_t map_size = blocks_size(KNOLL_FORMAT_BC7, width, rows);
-    SCOPED uint8_t *planes = memory_alloc(encoder->job, params.layer_count, params.plane);
-    SCOPED uint8_t *blocks = memory_alloc(encoder->job, WEIGHT_MAPS(params.layer_count), map_size);
-    if (!planes || !blocks) {
+        {size.width, size.height, size.width, 0}, size.width * size.height, MAX(id_count, LAYERS_A_MAP + 1)};
+    SCOPED uint8_t *planes = memory_alloc(work->job, params.layer_count, params.plane);
+    if (!planes) {
         return false;
     }
-    if (encoder->level > 0) {
-        round_band(encoder, (size_t)top * width,
-                   (weight_planes){planes, encoder->weights.layer_count, width, params.plane});
+    for (int at = 0; at < params.plane; at++) {
+        float weights[MAX_LAYERS];
+        for (int id = 0; id < id_count; id++) {
+            const uint8_t *map = band->texels + id / LAYERS_A_MAP * band->map_stride;
+            weights[id] = map[at * LAYERS_A_MAP + id % LAYERS_A_MAP];
+        }
+        weights_round(weights, (weight_planes){planes, id_count, size.width, params.plane}, at);
     }
-    for (int layer = 0; encoder->level == 0 && layer < encoder->weights.layer_count; layer++) {
-        memcpy(planes + layer * params.plane,
-               encoder->weights.bytes + layer * encoder->weights.plane + top * encoder->weights.stride,
-               params.plane);
-    }
-    weights_encode(NULL, &params, (compute_buffer){.host = planes}, (compute_buffer){.host = blocks});
-    for (int map = 0; map < encoder->encoded->layer_count; map++) {
-        memcpy(texture_at(encoder->encoded, encoder->level, map) + blocks_size(KNOLL_FORMAT_BC7, width, top),
-               blocks + map * map_size, map_size);
-    }
+    weights_encode(NULL, &params, (compute_buffer){.host = planes}, (compute_buffer){.host = band->blocks});
     return true;
 }
 
-bool splatmaps_encode(job *job, weight_planes weights, grid_size size, texture *splatmaps) {
-    *splatmaps = (texture){KNOLL_FORMAT_BC7,
-                           KNOLL_CONTENT_DATA,
-                           size.width,
-                           size.height,
-                           WEIGHT_MAPS(weights.layer_count),
-                           texture_full_levels(size.width, size.height),
-                           true};
-    splat_encoder encoder = {job, weights, *splatmaps, splatmaps};
-    encoder.plain.format = KNOLL_FORMAT_RGBA8;
-    bool encoded = texture_allocate(job, splatmaps) && texture_allocate(job, &encoder.plain) &&
-                   parallel_for(job, size.height, interleave_row, &encoder) &&
-                   texture_fill_mips(job, &encoder.plain, 0);
-    for (; encoded && encoder.level < splatmaps->level_count; encoder.level++) {
-        int bands = DIVIDE_UP(texture_level_side(size.height, encoder.level), BAND_ROWS);
-        encoded = parallel_for(job, bands, encode_band, &encoder);
+bool splatmaps_write(const export_work *work, point_grid grid, rect texels) {
+    job *job = work->job;
+    ON_EXIT(splat_writer_free) splat_writer writer = {work, WEIGHT_MAPS(work->record->id_count)};
+    // Each map is a file of its own, which more programs open than an array.
+    path stems[COUNT_OF(writer.maps)];
+    for (int map = 0; map < writer.map_count; map++) {
+        plane_create(job, &writer.maps[map], texels.width, texels.height, LAYERS_A_MAP);
+        stems[map] = path_format("splat_%d", map);
     }
-    texture_free(&encoder.plain);
-    return encoded;
+    return job_stage(job, "weights", walk_steps((double)texels.width * texels.height)) &&
+           source_walk(work->source,
+                       &(ground_walk){grid, texels, GROUND_WEIGHTS, 1, take_weights, &writer}) &&
+           parallel_for(job, source_layer_count(work->source), write_layer, &writer) &&
+           planes_write_textures(
+               work, "splatmaps",
+               &(plane_textures){writer.maps, writer.map_count, stems, KNOLL_FORMAT_BC7, encode_band});
 }

@@ -1,8 +1,7 @@
-// A world's weights in the forms that engines take.
+// A world's weights as a grey picture a layer, and as textures of four layer ids each.
 #pragma once
 
-#include "formats/world_maps.h"
+#include "export/targets.h"
 
-// Linear BC7 with full mips, as an array with a layer a channel and four layers a map. At every mip
-// the bytes totalled exactly 255 before they were compressed.
-bool splatmaps_encode(job *job, weight_planes weights, grid_size size, texture *splatmaps);
+// The textures are linear BC7. At every mip the bytes totalled exactly 255 before they were compressed.
+bool splatmaps_write(const export_work *work, point_grid grid, rect texels);

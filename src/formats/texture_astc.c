@@ -14,14 +14,15 @@ typedef struct astc_header {
     uint8_t block_sides[FIELD_BYTES], width[FIELD_BYTES], height[FIELD_BYTES], depth[FIELD_BYTES];
 } astc_header;
 
-static size_t write_astc(const texture *texture, uint32_t code, uint8_t *file) {
+static void lay_out_astc(const texture *texture, uint32_t code, texture_layout *layout) {
     astc_header header = {.magic = MAGIC, .depth = {1}};
     memcpy(header.block_sides, &code, FIELD_BYTES);
     memcpy(header.width, &texture->width, FIELD_BYTES);
     memcpy(header.height, &texture->height, FIELD_BYTES);
-    memcpy(file, &header, sizeof header);
-    memcpy(file + sizeof header, texture->data, texture_layer_size(texture, 0));
-    return sizeof header + texture_layer_size(texture, 0);
+    memcpy(layout->head, &header, sizeof header);
+    layout->level_count = 1;
+    layout->head_size = layout->levels[0].start = sizeof header;
+    layout->file_size = sizeof header + texture_layer_size(texture, 0);
 }
 
 static texture_head read_astc(const uint8_t *bytes) {
@@ -39,6 +40,6 @@ const texture_container astc_container = {
     .extension = ".astc",
     .magic = MAGIC,
     .codes = {[KNOLL_FORMAT_ASTC] = {CODE_4X4}},
-    .write = write_astc,
+    .lay_out = lay_out_astc,
     .read = read_astc,
 };

@@ -15,11 +15,23 @@ typedef struct texture_head {
     uint64_t texels_start, texels_end;
 } texture_head;
 
+// A file that we write: its header, and where each level's texels go.
+typedef struct texture_layout {
+    uint8_t head[TEXTURE_HEAD_BYTES];
+    size_t head_size, file_size;
+    int level_count; // that the container keeps
+    struct {
+        size_t start, layer_step;
+    } levels[TEXTURE_MAX_LEVELS];
+} texture_layout;
+
+// The container must be able to hold the texture, whose data is not read.
+texture_layout texture_lay_out(const texture *texture, knoll_container container);
+
 typedef struct texture_container {
     const char *extension, *magic;
     uint32_t codes[KNOLL_FORMAT_RGBA8 + 1][2]; // for each format, linear and sRGB; 0 if it has none
-    // Writes into zeroed memory, and returns the file's size.
-    size_t (*write)(const texture *texture, uint32_t code, uint8_t *file);
+    void (*lay_out)(const texture *texture, uint32_t code, texture_layout *layout);
     texture_head (*read)(const uint8_t *head);
 } texture_container;
 

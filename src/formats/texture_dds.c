@@ -33,7 +33,7 @@ typedef struct dds_header {
     uint32_t dxgi_format, dimension, misc_flags, layer_count, alpha_mode; // only if the tag is EXTENDED
 } dds_header;
 
-static size_t write_dds(const texture *texture, uint32_t code, uint8_t *file) {
+static void lay_out_dds(const texture *texture, uint32_t code, texture_layout *layout) {
     bool is_block = texture->format != KNOLL_FORMAT_RGBA8;
     dds_header header = {
         .magic = MAGIC,
@@ -49,15 +49,14 @@ static size_t write_dds(const texture *texture, uint32_t code, uint8_t *file) {
         .dimension = DIMENSION_2D,
         .layer_count = texture->layer_count,
     };
-    memcpy(file, &header, sizeof header);
-    size_t end = sizeof header;
-    for (int layer = 0; layer < texture->layer_count; layer++) {
-        for (int level = 0; level < texture->level_count; level++) {
-            memcpy(file + end, texture_at(texture, level, layer), texture_layer_size(texture, level));
-            end += texture_layer_size(texture, level);
-        }
+    memcpy(layout->head, &header, sizeof header);
+    size_t start = layout->head_size = sizeof header;
+    layout->file_size = sizeof header + texture_size(texture);
+    for (int level = 0; level < texture->level_count; level++) {
+        layout->levels[level].start = start;
+        layout->levels[level].layer_step = texture_size(texture) / texture->layer_count;
+        start += texture_layer_size(texture, level);
     }
-    return end;
 }
 
 static texture_head read_dds(const uint8_t *bytes) {
@@ -94,6 +93,6 @@ const texture_container dds_container = {
               [KNOLL_FORMAT_BC5] = {83},
               [KNOLL_FORMAT_BC4] = {80},
               [KNOLL_FORMAT_RGBA8] = {28, 29}},
-    .write = write_dds,
+    .lay_out = lay_out_dds,
     .read = read_dds,
 };

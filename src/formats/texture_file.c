@@ -35,6 +35,14 @@ bool texture_choose_container(job *job, const char *name, knoll_container *conta
                     "%s: the name picks the container; end it with .ktx2, .dds or .astc", name);
 }
 
+texture_layout texture_lay_out(const texture *texture, knoll_container container) {
+    const uint32_t *codes = containers[container]->codes[texture->format];
+    bool is_srgb = texture->content == KNOLL_CONTENT_COLOUR && codes[1];
+    texture_layout layout = {.level_count = texture->level_count};
+    containers[container]->lay_out(texture, codes[is_srgb], &layout);
+    return layout;
+}
+
 bool texture_pack(job *job, const texture *texture, knoll_container container, bytes *file) {
     if (!texture_check_container(job, container, texture->format)) {
         return false;
@@ -42,13 +50,18 @@ bool texture_pack(job *job, const texture *texture, knoll_container container, b
     if (container == KNOLL_CONTAINER_ASTC && texture->layer_count > 1) {
         return job_fail(job, KNOLL_ERROR_ARGUMENT, "a .astc file cannot hold an array; use .ktx2");
     }
-    file->data = ALLOC(job, uint8_t, TEXTURE_HEAD_BYTES + texture_size(texture));
+    texture_layout layout = texture_lay_out(texture, container);
+    *file = (bytes){ALLOC(job, uint8_t, layout.file_size), layout.file_size};
     if (!file->data) {
         return false;
     }
-    const uint32_t *codes = containers[container]->codes[texture->format];
-    bool is_srgb = texture->content == KNOLL_CONTENT_COLOUR && codes[1];
-    file->size = containers[container]->write(texture, codes[is_srgb], file->data);
+    memcpy(file->data, layout.head, layout.head_size);
+    for (int level = 0; level < layout.level_count; level++) {
+        for (int layer = 0; layer < texture->layer_count; layer++) {
+            memcpy(file->data + layout.levels[level].start + layer * layout.levels[level].layer_step,
+                   texture_at(texture, level, layer), texture_layer_size(texture, level));
+        }
+    }
     return true;
 }
 

@@ -70,7 +70,7 @@ static ktx2_descriptor describe(knoll_texture_format format, bool is_srgb) {
     return descriptor;
 }
 
-static size_t write_ktx2(const texture *texture, uint32_t code, uint8_t *file) {
+static void lay_out_ktx2(const texture *texture, uint32_t code, texture_layout *layout) {
     static const struct {
         uint32_t size;
         char key_and_value[16];
@@ -92,17 +92,19 @@ static size_t write_ktx2(const texture *texture, uint32_t code, uint8_t *file) {
         .notes_size = sizeof writer,
     };
     // Levels run from the smallest, and start on a multiple of the block's size.
-    size_t end = ROUND_UP(header.notes_offset + header.notes_size, blocks_size(texture->format, 1, 1));
+    size_t end = layout->head_size =
+        ROUND_UP(header.notes_offset + header.notes_size, blocks_size(texture->format, 1, 1));
     for (int level = texture->level_count - 1; level >= 0; level--) {
         size_t size = texture_layer_size(texture, level) * (size_t)texture->layer_count;
         header.levels[level] = (ktx2_level){end, size, size};
-        memcpy(file + end, texture_at(texture, level, 0), size);
+        layout->levels[level].start = end;
+        layout->levels[level].layer_step = texture_layer_size(texture, level);
         end += size;
     }
-    memcpy(file, &header, header_size);
-    memcpy(file + header.descriptor_offset, &descriptor, header.descriptor_size);
-    memcpy(file + header.notes_offset, &writer, header.notes_size);
-    return end;
+    layout->file_size = end;
+    memcpy(layout->head, &header, header_size);
+    memcpy(layout->head + header.descriptor_offset, &descriptor, header.descriptor_size);
+    memcpy(layout->head + header.notes_offset, &writer, header.notes_size);
 }
 
 static texture_head read_ktx2(const uint8_t *bytes) {
@@ -127,6 +129,6 @@ const texture_container ktx2_container = {
               [KNOLL_FORMAT_BC4] = {139},
               [KNOLL_FORMAT_ASTC] = {157, 158},
               [KNOLL_FORMAT_RGBA8] = {37, 43}},
-    .write = write_ktx2,
+    .lay_out = lay_out_ktx2,
     .read = read_ktx2,
 };

@@ -24,8 +24,10 @@ static bool shrink_band(void *context, int index, int) {
         .is_colour = texture->content == KNOLL_CONTENT_COLOUR,
         .is_normal = texture->content == KNOLL_CONTENT_NORMALS,
     };
-    compute_buffer from = {.host = texture_at(texture, level - 1, layer)};
-    compute_buffer to = {.host = texture_at(texture, level, layer)};
+    compute_buffer from = {.host = texture_at(texture, level - 1, layer) +
+                                   blocks_size(texture->format, params.from_width, 2 * params.first_y)};
+    compute_buffer to = {.host = texture_at(texture, level, layer) +
+                                 blocks_size(texture->format, params.width, params.first_y)};
     int rows = MIN(BAND_ROWS, params.height - params.first_y);
     compute_launch(NULL, &(kernel_launch){&kernel_mip, &params, params.width, rows, {from, to}});
     return true;

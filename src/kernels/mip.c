@@ -39,7 +39,7 @@ KERNEL(mip) {
     vi column = min_i(x + lane_index(), p->width - 1);
     vf channels[4] = {0.0f, 0.0f, 0.0f, 0.0f}, colour_total = 0.0f;
     for (int down = 0; down < tap_count(p->from_height); down++) {
-        GLOBAL const int32_t *from = BUFFER(const int32_t, 0) + (2 * row + down) * p->from_width;
+        GLOBAL const int32_t *from = BUFFER(const int32_t, 0) + (2 * y + down) * p->from_width;
         vf row_weight = tap_weight(row, down, p->from_height, p->height);
         for (int across = 0; across < tap_count(p->from_width); across++) {
             vi texel = gather_i32(from, 2 * column + across);
@@ -68,5 +68,5 @@ KERNEL(mip) {
     for (int c = 0; c < 4; c++) {
         texel |= (vu)to_int(round_f(saturate_f(channels[c]) * 255.0f)) << (8 * c);
     }
-    scatter_u32(BUFFER(uint32_t, 1) + row * p->width, column, texel);
+    scatter_u32(BUFFER(uint32_t, 1) + y * p->width, column, texel);
 }

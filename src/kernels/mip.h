@@ -4,7 +4,7 @@
 
 #include "kernels/types.h"
 
-// Buffers: 0 the larger level, whole; 1 the smaller, whole. Neither is padded.
+// Buffers: 0 the larger level, from row 2 * first_y; 1 the smaller, from row first_y. Neither is padded.
 typedef struct mip_params {
     int32_t from_width, from_height;
     int32_t width, height;

@@ -343,6 +343,30 @@ def test_masks_show_the_banks_of_the_path(export, edited):
     assert abs(slope_deg.argmax() - 50) < 4 and slope_deg[:40].max() < 1
 
 
+def test_flow_follows_a_new_ditch(knoll, export, tmp_path):
+    world = bake(knoll, tmp_path)
+    options = "images", "--container", "dds", "--spacing", "1"
+    before = picture(export(world, *options) / "masks.dds")[..., 3]
+    with served(world) as url:
+        knoll("edit", url, input=f"road 1 2 0 - 100 {ground(100, 150) - 2} 150 100 {ground(100, 20) - 2} 20\n")
+    after = picture(export(world, *options, "--max-plants", "0") / "masks.dds")[..., 3]
+    assert after[30:60, 98:102].max(1).min() > before[30:60, 98:102].max() + 20  # it gathers the slope's water
+    assert after[60:120, 90].mean() < before[60:120, 90].mean() - 20  # which the ground below it loses
+    assert np.array_equal(after[:, 160:], before[:, 160:])
+
+
+def test_images_larger_than_memory_are_the_same_and_each_mip_is_the_mean(knoll, export, world, tmp_path):
+    options = "images", "--spacing", "0.2492", "--container", "dds", "--threads", "1"  # 995 by 642 texels
+    folder = export(world, *options)
+    knoll("export", world, "--to", *options, "--memory", "32M", "-o", tmp_path / "out")
+    assert contents(tmp_path / "out") == contents(folder)
+    file = bytearray((folder / "splat_0.dds").read_bytes())
+    file[12:20] = np.array([321, 497], "<u4").tobytes()
+    (tmp_path / "mip.dds").write_bytes(file[:148] + file[148 + 249 * 161 * 16 :])
+    mean = np.asarray(Image.open(folder / f"weights/{CLAY}.png").resize((497, 321), Image.BOX))
+    assert np.abs(picture(tmp_path / "mip.dds")[..., 1] - mean).max() < 16
+
+
 def test_props_and_plants_stand_on_the_ground_in_the_exports_frame(knoll, export, edited):
     folder = export(edited, "unity", *REGION, "--max-plants", "300")
     models = description(folder)["models"]
