@@ -28,15 +28,30 @@ static bool scale_tile(void *context, int index, int) {
     return true;
 }
 
+// Floats and text grids have no scale of their own, and programs also save percentages, bytes and 16-bit
+// numbers in them.
+static float choose_full_scale(job *job, const char *name, const raster_facts *facts, float highest) {
+    // A GIS writes yes and no as 1 and 0. A picture that ends at 1 is only a layer that is all but absent.
+    if (facts->tags.place.is_placed && highest == 1.0f) {
+        return 1.0f;
+    }
+    float own = (float)sample_types[facts->type].full_scale[1];
+    if (facts->type < SAMPLE_I32 || highest <= 2.0f) {
+        return own;
+    }
+    float assumed = highest == 100.0f ? 100.0f : highest <= UINT8_MAX ? UINT8_MAX : UINT16_MAX;
+    job_note(job, KNOLL_NOTE_INFO, "%s: its values reach %g, so a full mask is taken to be %g", name, highest,
+             assumed);
+    return assumed;
+}
+
 static bool normalise(job *job, const char *name, grid *grid) {
     plane *mask = &grid->values;
     value_summary stored;
     if (!heights_summarise(job, mask, NULL, &stored)) {
         return false;
     }
-    // A GIS writes yes and no as 1 and 0. A picture that ends at 1 is only a layer that is all but absent.
-    bool is_yes_or_no = grid->facts.tags.place.is_placed && stored.highest == 1.0f;
-    float full_scale = is_yes_or_no ? 1.0f : (float)sample_types[grid->facts.type].full_scale[1];
+    float full_scale = choose_full_scale(job, name, &grid->facts, stored.highest);
     if (stored.highest > 2.0f * full_scale ||
         (stored.highest > 0.0f && stored.highest <= full_scale / UINT8_MAX)) {
         job_note(job, KNOLL_NOTE_WARNING, "%s: its values reach %g, but a full mask is %g; rescale it", name,

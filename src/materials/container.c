@@ -168,6 +168,15 @@ static bool read_zipped(job *job, const char *container, const char *name, bytes
     return job_ok(job);
 }
 
+bool container_has(job *job, const char *container, const char *name) {
+    if (!container_is_zip(container)) {
+        return path_exists(path_format("%s/%s", container, name).text);
+    }
+    ON_EXIT(archive_close) archive archive = {0};
+    return archive_open(job, container, &archive) &&
+           archive.api.zip_stat(archive.zip, name, 0, &(zip_stat_t){0}) == 0;
+}
+
 bool container_read(job *job, const char *container, const char *name, bytes *contents) {
     if (container_is_zip(container)) {
         return read_zipped(job, container, name, contents);

@@ -22,5 +22,7 @@ bool container_is_zip(const char *name);
 bool container_list(job *job, const char *container, int depth, container_listing *listing);
 void container_listing_free(container_listing *listing);
 
+bool container_has(job *job, const char *container, const char *name);
+
 // Free `contents->data` with memory_free.
 bool container_read(job *job, const char *container, const char *name, bytes *contents);

@@ -7,6 +7,7 @@
 #include "builtin/materials.h"
 #include "materials/group.h"
 #include "materials/guess.h"
+#include "materials/megascans.h"
 #include "materials/polyhaven.h"
 
 #include <stdio.h>
@@ -125,7 +126,7 @@ static bool describe(void *context, int index, int) {
     material_source *source = &work->sources[index];
     *source = set->source;
     source->reference = reference_to(work->sets, &set->source);
-    if (!guess_material(work->job, &set->name, source)) {
+    if (!guess_material(work->job, &set->name, source) || !megascans_take_size(work->job, source)) {
         return false;
     }
     plain_name(&set->name, role_names[source->role], source->name);

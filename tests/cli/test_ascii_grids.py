@@ -1,4 +1,4 @@
-"""An ESRI ASCII grid gives the numbers that it holds, or a message with the line."""
+"""A text grid gives the numbers that it holds, or a message with the line."""
 
 import gzip
 
@@ -40,3 +40,25 @@ def test_what_would_be_misread(knoll, tmp_path, rows, cell, told):
 def test_inside_an_archive(knoll, tmp_path):
     (tmp_path / "b.asc.gz").write_bytes(gzip.compress(write(tmp_path, "1 2 3\n4 x 6\n").read_bytes()))
     assert "b.asc.gz:8: 'x'" in knoll("info", tmp_path / "b.asc.gz", status=1).stderr
+
+
+def test_behind_two_vrts(knoll, tmp_path):
+    inner, outer = str(tmp_path / "inner.vrt"), str(tmp_path / "outer.vrt")
+    gdal.BuildVRT(inner, [str(write(tmp_path, "1 2 3\n4 5 6\n"))]).FlushCache()
+    gdal.BuildVRT(outer, [inner]).FlushCache()
+    knoll("info", outer)
+    write(tmp_path, "1 2 3\n4 x 6\n")
+    assert "a.asc:8: 'x'" in knoll("info", outer, status=1).stderr
+
+
+GRASS = "north: 20\nsouth: 0\neast: 30\nwest: 0\nrows: 2\ncols: 3\ntype: int\n1 2 3\n4 {} 6\n"
+XYZ = '"X","Y","Z"\n0,10,1\n10,10,2\n20,10,3\n0,0,4\n10,0,{}\n20,0,6\n'
+
+
+@pytest.mark.parametrize("name, text, junk, line", [("a.asc", GRASS, "*", 9), ("a.xyz", XYZ, "5e", 6)])
+def test_other_text_grids(knoll, tmp_path, name, text, junk, line):
+    (tmp_path / name).write_text(text.format(5))
+    knoll("masks", tmp_path / name, "-o", tmp_path, "--only", "height")
+    assert gdal.Open(str(tmp_path / "height.tif")).ReadAsArray().tolist() == [[1, 2, 3], [4, 5, 6]]
+    (tmp_path / name).write_text(text.format(junk))
+    assert f"{name}:{line}: '{junk}'" in knoll("info", tmp_path / name, status=1).stderr

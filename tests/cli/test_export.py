@@ -344,14 +344,16 @@ def test_masks_show_the_banks_of_the_path(export, edited):
 
 
 def test_flow_follows_a_new_ditch(knoll, export, tmp_path):
+    """It gathers the slope's water, which the ground below it loses."""
     world = bake(knoll, tmp_path)
     options = "images", "--container", "dds", "--spacing", "1"
     before = picture(export(world, *options) / "masks.dds")[..., 3]
     with served(world) as url:
-        knoll("edit", url, input=f"road 1 2 0 - 100 {ground(100, 150) - 2} 150 100 {ground(100, 20) - 2} 20\n")
+        ends = (f"100 {ground(100, z) - 2} {z}" for z in (150, 20))
+        knoll("edit", url, input=f"road 1 2 0 - {' '.join(ends)}")
     after = picture(export(world, *options, "--max-plants", "0") / "masks.dds")[..., 3]
-    assert after[30:60, 98:102].max(1).min() > before[30:60, 98:102].max() + 20  # it gathers the slope's water
-    assert after[60:120, 90].mean() < before[60:120, 90].mean() - 20  # which the ground below it loses
+    assert after[30:60, 98:102].max(1).min() > before[30:60, 98:102].max() + 20
+    assert after[60:120, 90].mean() < before[60:120, 90].mean() - 20
     assert np.array_equal(after[:, 160:], before[:, 160:])
 
 

@@ -3,8 +3,10 @@
 import functools
 import gzip
 import json
+import struct
 import subprocess
 import zipfile
+import zlib
 
 import numpy as np
 import pytest
@@ -298,3 +300,17 @@ def test_zipped_srtm_and_point_grids_match_gdal(read, data, tmp_path):
         assert_array_equal(got.metres, expected.ReadAsArray())
         assert_allclose(got.transform, expected.GetGeoTransform(), atol=1e-12)
         assert got.crs.IsSame(expected.GetSpatialRef())
+
+
+def test_every_png_filter_is_undone_as_gdal_undoes_it(knoll, tmp_path):
+    rows = np.random.default_rng(3).integers(0, 256, (40, 1 + 2 * 33), np.uint8)
+    rows[20:] %= 3  # ties between the Paeth filter's neighbours
+    rows[:, 0] = (np.arange(40) + 4) % 5
+    stream = zlib.compress(rows.tobytes())
+    header = struct.pack(">IIB4x", 33, 40, 16)
+    chunks = b"IHDR" + header, b"IDAT" + stream[:99], b"IDAT" + stream[99:], b"IEND"
+    framed = ((len(each) - 4).to_bytes(4) + each + zlib.crc32(each).to_bytes(4) for each in chunks)
+    (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+    knoll("masks", tmp_path / "a.png", "--height-range", "0:65535", "--only", "height", "-o", tmp_path)
+    ours, theirs = (gdal.Open(str(tmp_path / name)).ReadAsArray() for name in ("height.tif", "a.png"))
+    assert np.abs(ours - theirs).max() < 0.1

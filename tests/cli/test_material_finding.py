@@ -1,5 +1,6 @@
 """Which files make a set, and what it is called and used for."""
 
+import json
 import shutil
 import zipfile
 
@@ -98,6 +99,15 @@ def test_real_sets_get_their_roles_and_need_no_repair(pack, data):
     )  # fmt: skip
     for material in found.values():
         assert material.report == "" or material.report.startswith("removed a mean slope"), material.name
+
+
+@pytest.mark.parametrize("area, size_m", [("1.5x0.75 m", 1.5), ("large", 8), ("-1x-1 m", 8)])
+def test_a_megascans_set_takes_its_scan_area(pack, tmp_path, area, size_m):
+    save(tmp_path / "set", "Rock_Cliff_vlzrba2_4K_{}.png", BaseColor=COLOUR)
+    facts = [{"key": "tileable", "value": True}, {"name": "Scan Area", "key": "scanArea", "value": area}]
+    (tmp_path / "set/vlzrba2.json").write_text(json.dumps({"id": "vlzrba2", "meta": facts}))
+    for reference in (tmp_path / "set", shutil.make_archive(tmp_path / "packed", "zip", tmp_path, "set")):
+        assert [each.size_m for each in pack(reference).values()] == [size_m]
 
 
 def test_zipped_sets_equal_unpacked_ones(pack, tmp_path):

@@ -124,6 +124,17 @@ def test_a_yes_or_no_grid_is_a_full_mask_under_any_letter_case(bake, tmp_path):
     assert weights["dirt"][:, :8].max() == 0 and weights["dirt"][:, 8:].min() == 255
 
 
+@pytest.mark.parametrize("full", [1, 100, 255, 65535])
+def test_a_float_mask_may_have_any_usual_scale(bake, tmp_path, full):
+    heightmap = write_raw(tmp_path / "flat.r32", np.zeros((9, 9)))
+    save(tmp_path / "mask.tif", np.tile(np.float32([0.2 * full, full]).repeat(8), (16, 1)))
+    _, weights = bake(
+        f"heightmap: {heightmap}\nresolution: 16\n"
+        "layers: [{name: grass}, {name: dirt, where: {image: mask.tif}}]\n"
+    )
+    assert (weights["dirt"][:, :8] == 51).all() and (weights["dirt"][:, 8:] == 255).all()
+
+
 def test_metres_that_a_range_keeps_draw_no_warning(knoll, tmp_path):
     metres = save(tmp_path / "metres.tif", np.float32([[0, 900], [5, 70]]))
     assert knoll("masks", metres, "--height-range", "0:1", "-o", tmp_path).stderr == ""

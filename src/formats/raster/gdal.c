@@ -136,6 +136,12 @@ static void read_channels(gdal_state *state, GDALRasterBandH first) {
     for (int type = 0; type < COUNT_OF(gdal_types); type++) {
         facts->type = api->GDALGetRasterDataType(first) == gdal_types[type] ? (sample_type)type : facts->type;
     }
+    // GDAL gives a list of points the narrowest type that holds its numbers, which says nothing of their
+    // scale.
+    if (facts->type < SAMPLE_I32 &&
+        strcmp(api->GDALGetDriverShortName(api->GDALGetDatasetDriver(state->dataset)), "XYZ") == 0) {
+        facts->type = SAMPLE_I32;
+    }
     int bands = api->GDALGetRasterCount(state->dataset);
     int mask_flags = api->GDALGetMaskFlags(first);
     bool is_colour = bands >= 3 && (facts->type == SAMPLE_U8 ||
@@ -174,8 +180,7 @@ static bool describe(void *context) {
     int block_width = 0, block_height = 0;
     api->GDALGetBlockSize(first, &block_width, &block_height);
     raster_use_strips(file, MAX(block_height, 1), STRIP_BYTES);
-    const char *driver = api->GDALGetDriverShortName(api->GDALGetDatasetDriver(state->dataset));
-    return strcmp(driver, "AAIGrid") != 0 || ascii_grid_check(api, file, state->name.text);
+    return ascii_grid_check(api, file, state->dataset, state->name.text);
 }
 
 static bool read_band(const gdal_state *state, GDALRasterBandH band, sample_type type, void *samples,

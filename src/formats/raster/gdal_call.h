@@ -14,7 +14,7 @@
     X(GDALAllRegister) X(CPLPushErrorHandlerEx) X(CPLPopErrorHandler) X(CPLQuietErrorHandler) \
     X(CPLGetLastErrorType) X(CPLGetLastErrorMsg) X(CPLSetThreadLocalConfigOption) X(CSLLoad) X(CSLDestroy) \
     X(VSIReadDirRecursive) X(VSIFileFromMemBuffer) X(VSIGetMemFileBuffer) X(VSIFCloseL) X(VSIUnlink) \
-    X(VSIFOpenL) X(VSIFReadL) X(GDALGetDriverShortName) \
+    X(VSIFOpenL) X(VSIFReadL) X(GDALGetDriverShortName) X(GDALGetFileList) \
     X(GDALOpenEx) X(GDALClose) X(GDALCreate) X(GDALGetDriverByName) X(GDALGetDatasetDriver) \
     X(GDALGetDriverLongName) X(GDALGetRasterXSize) X(GDALGetRasterYSize) X(GDALGetRasterCount) \
     X(GDALGetRasterBand) X(GDALGetRasterDataType) X(GDALGetBlockSize) X(GDALGetRasterColorInterpretation) \
@@ -38,8 +38,8 @@ bool gdal_call(job *job, const gdal_api *api, bool (*task)(void *context), void 
 // For tasks.
 bool gdal_dataset_tags(const gdal_api *api, const raster *file, GDALDatasetH dataset, raster_tags *tags);
 
-// For tasks: refuses an ESRI ASCII grid that GDAL would misread. The file's facts must be known.
-bool ascii_grid_check(const gdal_api *api, const raster *file, const char *gdal_name);
+// For tasks: refuses a text grid that GDAL would misread, or a VRT that has one among its sources.
+bool ascii_grid_check(const gdal_api *api, const raster *file, GDALDatasetH dataset, const char *gdal_name);
 
 // How many bytes of a Unicode byte order mark `text` starts with.
 size_t byte_order_mark_size(const char *text);

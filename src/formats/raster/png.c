@@ -1,6 +1,7 @@
 #include "formats/raster/formats.h"
 
 #include "base/memory.h"
+#include "formats/raster/png_grey.h"
 
 #include <png.h>
 #include <string.h>
@@ -12,6 +13,7 @@ typedef struct png_state {
     png_infop info;
     uint64_t offset;
     int passes;
+    uint8_t *inflated; // if png_grey.h reads the file
 } png_state;
 
 static void on_error(png_structp png, const char *message) {
@@ -33,6 +35,19 @@ static void read_bytes(png_structp png, png_bytep buffer, size_t size) {
 
 static bool read_block(raster *file, rect block, int, uint8_t *samples) {
     png_state *state = file->state;
+    if (block.y == 0 && state->passes == 1 && file->facts.channels == 1 && file->facts.type == SAMPLE_U16) {
+        state->inflated = png_grey_inflate(file);
+    }
+    if (state->inflated) {
+        for (int row = 0; row < block.height; row++) {
+            png_grey_read_row(state->inflated, block.width, block.y + row,
+                              (uint16_t *)samples + row * block.width);
+        }
+        return true;
+    }
+    if (!job_ok(file->job)) {
+        return false;
+    }
     if (setjmp(png_jmpbuf(state->png))) {
         return false;
     }
@@ -46,6 +61,7 @@ static bool read_block(raster *file, rect block, int, uint8_t *samples) {
 
 static void close_png(raster *file) {
     png_state *state = file->state;
+    memory_free(state->inflated);
     png_destroy_read_struct(&state->png, &state->info, NULL);
 }
 
