@@ -30,12 +30,30 @@ static bool fits_in_memory(const job *job, uint64_t size) {
 }
 #endif
 
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+static bool touch_page(void *values, int index, int) {
+    ((uint8_t *)values)[(size_t)index * HUGE_PAGE_BYTES] = 0;
+    return true;
+}
+
+// Tiles side by side share their pages. Threads that first touch one together would each clear a copy of it.
+static void touch_pages(const job *job, uint8_t *values, uint64_t size) {
+    if (values && job->run.threads > 1) {
+        struct job quiet;
+        job_begin(&quiet, &(knoll_run_desc){.threads = job->run.threads, .memory_bytes = job->run.memory_bytes});
+        parallel_for(&quiet, (int)(size / HUGE_PAGE_BYTES), touch_page, values);
+    }
+}
+
 bool plane_create(job *job, plane *plane, int width, int height, size_t element_size) {
     *plane = (struct plane){.width = width, .height = height, .element_size = element_size};
+    uint64_t size = (uint64_t)width * (uint64_t)height * element_size;
     if (ranks_count(job) > 1) {
         plane->bands = plane_bands_create(job, width, height, element_size);
-    } else if (height == 0 || fits_in_memory(job, (uint64_t)width * (uint64_t)height * element_size)) {
+    } else if (height == 0 || fits_in_memory(job, size)) {
         plane->values = memory_alloc(job, (size_t)height, (size_t)width * element_size);
+        touch_pages(job, plane->values, size);
     } else {
         plane->file = plane_file_create(job, width, height, element_size);
     }
@@ -55,6 +73,15 @@ plane plane_over(const void *values, int width, int height, size_t element_size)
 
 static uint8_t *element_at(const plane *plane, int x, int y) {
     return plane->values + ((size_t)y * (size_t)plane->width + (size_t)x) * plane->element_size;
+}
+
+// Rows lie too far apart for the processor to see the next one coming.
+static void prefetch_row(const plane *plane, rect area, int y) {
+    enum { ROWS_AHEAD = 6, MOST_BYTES = 512, LINE_BYTES = 64 };
+    size_t size = y + ROWS_AHEAD < area.height ? MIN(area.width * plane->element_size, MOST_BYTES) : 0;
+    for (size_t at = 0; at < size; at += LINE_BYTES) {
+        __builtin_prefetch(element_at(plane, area.x, area.y + y + ROWS_AHEAD) + at);
+    }
 }
 
 // The part of the plane whose values show in `area`. It is never empty.
@@ -102,6 +129,7 @@ void plane_read(const plane *plane, rect area, void *values, size_t stride) {
         plane_bands_read(plane->bands, inside, first, stride * size);
     } else {
         for (int y = 0; y < inside.height; y++) {
+            prefetch_row(plane, inside, y);
             memcpy(first + y * stride * size, element_at(plane, inside.x, inside.y + y), inside.width * size);
         }
     }
@@ -124,6 +152,7 @@ void plane_write(plane *plane, rect area, const void *values, size_t stride) {
         plane_bands_write(plane->bands, inside, first, stride * size);
     } else {
         for (int y = 0; y < inside.height; y++) {
+            prefetch_row(plane, inside, y);
             memcpy(element_at(plane, inside.x, inside.y + y), first + y * stride * size, inside.width * size);
         }
     }
