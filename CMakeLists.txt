@@ -23,10 +23,6 @@ add_library(knoll_library STATIC ${library_sources} ${KNOLL_KERNEL_OBJECTS} $<TA
 set_target_properties(knoll_library PROPERTIES OUTPUT_NAME knoll LINKER_LANGUAGE C)
 target_link_libraries(knoll_library PUBLIC knoll_dependencies)
 set_property(SOURCE src/base/version.c PROPERTY COMPILE_DEFINITIONS KNOLL_VERSION="${PROJECT_VERSION}")
-if(NOT KNOLL_FUZZ)
-  set_property(SOURCE src/base/parallel.c PROPERTY COMPILE_OPTIONS
-               $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,knoll_library>:-fopenmp>) # and not in the client
-endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(knoll ${cli_sources})

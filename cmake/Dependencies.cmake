@@ -16,7 +16,7 @@ pkg_check_modules(linked REQUIRED IMPORTED_TARGET
 
 add_library(knoll_dependencies INTERFACE)
 target_link_libraries(knoll_dependencies INTERFACE PkgConfig::linked m ${CMAKE_DL_LIBS})
-target_link_options(knoll_dependencies INTERFACE -fopenmp -pthread)
+target_link_options(knoll_dependencies INTERFACE -pthread)
 
 # A library that base/library.h loads at run time: its headers, and MACRO as its soname.
 function(knoll_on_demand package library macro)

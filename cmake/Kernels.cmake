@@ -31,6 +31,6 @@ add_custom_target(opencl_sources DEPENDS ${opencl_sources})
 knoll_kernel_variant(baseline --embed-dir=.)
 add_dependencies(kernels_baseline opencl_sources)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  knoll_kernel_variant(avx2 -DKERNEL_AVX2 -march=x86-64-v3)
+  knoll_kernel_variant(avx2 -DKERNEL_AVX2 -march=x86-64-v3 -Wno-psabi) # lane functions are inlined
   knoll_kernel_variant(avx512 -DKERNEL_AVX512 -march=x86-64-v4 -mprefer-vector-width=512)
 endif()

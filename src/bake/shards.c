@@ -5,6 +5,7 @@
 #include "terrain/plane.h"
 #include "world/areas.h"
 
+#include <endian.h>
 #include <fcntl.h>
 #include <libdeflate.h>
 #include <stdio.h>
@@ -89,12 +90,11 @@ bool write_at_once(job *job, const char *name, const void *data, size_t size) {
 
 // Higher levels take twice the time to save little: blocks and errors have few long repeats.
 typedef struct deflaters {
-    struct libdeflate_compressor *storing, *quick;
+    struct libdeflate_compressor *quick;
     ZSTD_CCtx *zstd;
 } deflaters;
 
 static void deflaters_free(deflaters *deflaters) {
-    libdeflate_free_compressor(deflaters->storing);
     libdeflate_free_compressor(deflaters->quick);
     ZSTD_freeCCtx(deflaters->zstd);
 }
@@ -109,14 +109,42 @@ static size_t zstd_entry(const deflaters *deflaters, bytes entry, bytes room) {
     return ZSTD_isError(size) ? 0 : size;
 }
 
-// Busy blocks hardly shrink, and take longer to deflate than to encode, so a sample decides whether they are
-// only stored. It is the entry's end, which has the repeats of a tile that hangs over the world's edge.
+// By a sample that ends at `end`. Noise hardly shrinks, and takes longer to deflate than to make.
+static bool shrinks_before(const deflaters *deflaters, bytes entry, size_t end, bytes room) {
+    size_t sample = MIN(4096, end);
+    return libdeflate_deflate_compress(deflaters->quick, entry.data + end - sample, sample, room.data,
+                                       sample - sample / 6) > 0;
+}
+
+// How much of an entry's start is only stored: all of busy blocks, or the low bytes of rough heights.
+// Ends are sampled because they have the repeats of a tile that hangs over the world's edge.
+static size_t count_noise(const deflaters *deflaters, bytes entry, bytes room) {
+    enum { PARTS = 4 };
+    if (!shrinks_before(deflaters, entry, entry.size, room)) {
+        return entry.size;
+    }
+    size_t part = entry.size / PARTS;
+    size_t noise = 0;
+    while (part > 0 && noise < (PARTS - 1) * part && !shrinks_before(deflaters, entry, noise + part, room)) {
+        noise += part;
+    }
+    return noise;
+}
+
+// One zlib stream (RFC 1950) of stored blocks (RFC 1951), and then of libdeflate's.
 static size_t deflate_entry(const deflaters *deflaters, bytes entry, bytes room) {
-    size_t sample = MIN(MAX(entry.size / 32, 4096), entry.size);
-    bool shrinks = libdeflate_deflate_compress(deflaters->quick, entry.data + entry.size - sample, sample,
-                                               room.data, sample - sample / 6) > 0;
-    return libdeflate_zlib_compress(shrinks ? deflaters->quick : deflaters->storing, entry.data, entry.size,
-                                    room.data, room.size);
+    size_t noise = count_noise(deflaters, entry, room);
+    uint8_t *end = mempcpy(room.data, (uint8_t[]){0x78, 0x01}, 2);
+    for (size_t at = 0; at < noise; at += UINT16_MAX) {
+        uint16_t size = (uint16_t)MIN(noise - at, UINT16_MAX);
+        *end++ = 0;
+        end = mempcpy(end, (uint16_t[]){htole16(size), htole16((uint16_t)~size)}, 2 * sizeof size);
+        end = mempcpy(end, entry.data + at, size);
+    }
+    uint32_t check = htobe32(libdeflate_adler32(1, entry.data, entry.size));
+    size_t rest = libdeflate_deflate_compress(deflaters->quick, entry.data + noise, entry.size - noise, end,
+                                              room.size - (size_t)(end - room.data) - sizeof check);
+    return rest == 0 ? 0 : (size_t)((uint8_t *)mempcpy(end + rest, &check, sizeof check) - room.data);
 }
 
 bool shard_write(job *job, const char *name, const shard_contents *contents) {
@@ -126,8 +154,8 @@ bool shard_write(job *job, const char *name, const shard_contents *contents) {
     SCOPED uint8_t *entry_bytes = ALLOC(job, uint8_t, contents->entry_size);
     SCOPED uint8_t *file = ALLOC(job, uint8_t, sizeof header + room * __builtin_popcount(contents->entries));
     ON_EXIT(deflaters_free)
-    deflaters deflaters = {libdeflate_alloc_compressor(0), libdeflate_alloc_compressor(1), ZSTD_createCCtx()};
-    if (!entry_bytes || !file || !deflaters.storing || !deflaters.quick || !deflaters.zstd) {
+    deflaters deflaters = {libdeflate_alloc_compressor(1), ZSTD_createCCtx()};
+    if (!entry_bytes || !file || !deflaters.quick || !deflaters.zstd) {
         return job_fail(job, KNOLL_ERROR_MEMORY, "%s: out of memory", name);
     }
     uint32_t end = 0;

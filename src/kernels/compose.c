@@ -54,8 +54,7 @@ LANE_FUNCTION void sample_material(const material *material, vf u, vf v, vf *cha
                    ((top + 1) & (side - 1)) * (side * 2),
                    x - floor_f(x),
                    y - floor_f(y)};
-    rgba_filter(material->texels, &at, channels + RED);
-    rgba_filter(material->texels + 1, &at, channels + NORMAL_X);
+    rgba_filter_pairs(material->texels, &at, channels);
     for (int channel = RED; channel <= BLUE; channel++) {
         channels[channel] *= channels[channel];
     }

@@ -1,3 +1,4 @@
+#define WIDE_LANES
 #include "kernels/ground_texels.h"
 
 #include "kernels/kernel.h"

@@ -45,14 +45,25 @@ KERNEL(interpolate_across) {
     int first = POSITION(x) >> HIGH_FRACTION_BITS;
     int last = POSITION(x + LANES - 1) >> HIGH_FRACTION_BITS;
     vi index = (position >> HIGH_FRACTION_BITS) - first;
-    GLOBAL const float *samples = BUFFER(const float, 0) + p->sample_first + y * p->sample_stride + first;
-    vf taps[4];
-    for (int tap = 0; tap < 4; tap++) {
-        taps[tap] =
-            last - first < LANES ? gather_near(samples + tap, index) : gather_f32(samples + tap, index);
+    vf fraction = fraction_of(position);
+#pragma nounroll
+    for (int row = y * ROWS_ACROSS_AT_ONCE; row < (y + 1) * ROWS_ACROSS_AT_ONCE && row < p->row_count;
+         row++) {
+        GLOBAL const float *samples =
+            BUFFER(const float, 0) + p->sample_first + row * p->sample_stride + first;
+        vf taps[4];
+        if (last - first < LANES) {
+            for (int tap = 0; tap < 4; tap++) {
+                taps[tap] = gather_near(samples + tap, index);
+            }
+        } else {
+            for (int tap = 0; tap < 4; tap++) {
+                taps[tap] = gather_f32(samples + tap, index);
+            }
+        }
+        store_f32(BUFFER(float, 1) + p->result_first + row * p->result_stride + x,
+                  cubic(p->kind, taps[0], taps[1], taps[2], taps[3], fraction));
     }
-    store_f32(BUFFER(float, 1) + p->result_first + y * p->result_stride + x,
-              cubic(p->kind, taps[0], taps[1], taps[2], taps[3], fraction_of(position)));
 }
 
 KERNEL(interpolate_down) {

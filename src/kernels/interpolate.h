@@ -14,6 +14,9 @@ typedef enum cubic_kind {
 // split because lanes hold only 32 bits. A launch may span up to 32768 samples.
 enum { POSITION_FRACTION_BITS = 32, POSITION_LOW_BITS = 16 };
 
+// Rows share their positions, which take as long to find as to use.
+enum { ROWS_ACROSS_AT_ONCE = 8 };
+
 typedef struct split_position {
     int32_t high, low;
 } split_position;
@@ -25,6 +28,7 @@ typedef struct interpolate_params {
     int32_t result_first, result_stride;
     split_position start, step;
     int32_t kind;         // a cubic_kind
+    int32_t row_count;    // going across only: a launch's row is ROWS_ACROSS_AT_ONCE of these
     int32_t keeps_larger; // going down only: a result replaces what is there only if it is larger
 } interpolate_params;
 

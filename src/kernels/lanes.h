@@ -19,7 +19,8 @@
 
 #else
 
-#if defined(__AVX512F__)
+// A file whose kernels spend their time on loops and addresses may ask for two AVX2 registers a value.
+#if defined(__AVX512F__) || (defined(__AVX2__) && defined(WIDE_LANES))
 #define LANES 16
 #elif defined(__AVX2__)
 #define LANES 8
@@ -111,6 +112,24 @@ LANE_ACCESS(i32, int32_t, vi, vi)
 LANE_ACCESS(u32, uint32_t, vu, vu)
 LANE_ACCESS(u16, uint16_t, vu16, vi)
 LANE_ACCESS(u8, uint8_t, vu8, vi)
+
+// Two consecutive words for each index, in one read.
+LANE_FUNCTION void gather_pairs(GLOBAL const uint32_t *base, vi index, vu *first, vu *second) {
+#if LANES == 1
+    *first = base[index];
+    *second = base[index + 1];
+#else
+    LANE_TYPE(uint64_t, lane_pairs);
+    lane_pairs pairs = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        uint64_t pair;
+        __builtin_memcpy(&pair, base + (uint32_t)index[lane], sizeof pair);
+        pairs[lane] = pair;
+    }
+    *first = CONVERT(pairs, vu);
+    *second = CONVERT(pairs >> 32, vu);
+#endif
+}
 
 LANE_FUNCTION vf to_float(vi value) { return CONVERT(value, vf); }
 LANE_FUNCTION vi to_int(vf value) { return CONVERT(value, vi); } // towards zero; must be in range

@@ -1,3 +1,4 @@
+#define WIDE_LANES
 #include "kernels/relief.h"
 
 #include "kernels/kernel.h"

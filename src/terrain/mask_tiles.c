@@ -261,11 +261,12 @@ static void run_pass(const mask_tiles *tiles, const pass *pass, compute_queue *q
     across.sample_first = pass->kernel ? 0 : layout.first;
     across.sample_stride = layout.stride;
     across.result_stride = tiles->side;
+    across.row_count = under.height;
     compute_launch(queue,
                    &(kernel_launch){&kernel_interpolate_across,
                                     &across,
                                     area.width,
-                                    under.height,
+                                    DIVIDE_UP(under.height, ROWS_ACROSS_AT_ONCE),
                                     {pass->kernel ? scratch->measured : scratch->read, scratch->across}});
 
     interpolate_params down = interpolation(pass, pass->down, area.y);
