@@ -56,7 +56,7 @@ static bool bake_on_device(compute_device *device, void *context) {
     return ranks_meet(bake->job) && baked; // if one rank's GPU failed, all begin again
 }
 
-static bool begin_with_heights(job *job, const plan *plan, draft *draft, bool fresh) {
+static bool begin_with_heights(job *job, const plan *plan, draft *draft) {
     manifest *manifest = &draft->world.manifest;
     ON_EXIT(height_patches_free) height_patches patches = {0};
     if (!job_stage(job, "heights", 1) || !height_patches_find(job, &plan->site, manifest, &patches) ||
@@ -66,7 +66,7 @@ static bool begin_with_heights(job *job, const plan *plan, draft *draft, bool fr
     ON_LEADER(job) {
         edits_check_base(job, draft->folder.text, manifest->base_hash, draft->may_rebase);
     }
-    if (!job_ok(job) || !draft_begin(draft, fresh)) {
+    if (!job_ok(job) || !draft_begin(draft)) {
         return false;
     }
     note_kept_parts(draft);
@@ -91,6 +91,15 @@ static bool finish(job *job, draft *draft) {
     return job_ok(job);
 }
 
+static bool check_size(void *context, const plan *plan) {
+    draft *draft = context;
+    manifest *sizes = &draft->world.manifest;
+    sizes->samples = (grid_size){plan->site.window.width, plan->site.window.height};
+    sizes->texels = (grid_size){plan->site.texels_x, plan->site.texels_z};
+    sizes->rules.layer_count = MAX(plan->recipe.rules.layer_count, 1);
+    return draft_check_space_early(draft);
+}
+
 bool bake_run(job *job, const knoll_bake_desc *desc, plan *plan) {
     if (!desc->heightmap || !desc->output || desc->output[0] == '\0') {
         return job_fail(job, KNOLL_ERROR_ARGUMENT,
@@ -101,10 +110,11 @@ bool bake_run(job *job, const knoll_bake_desc *desc, plan *plan) {
         return false;
     }
     draft->may_rebase = desc->rebase;
-    plan_desc wanted = {desc->heightmap, desc->input,      desc->masks,
-                        desc->materials, desc->resolution, desc->plants};
+    draft->is_fresh = desc->fresh;
+    plan_desc wanted = {desc->heightmap,  desc->input,  desc->masks, desc->materials,
+                        desc->resolution, desc->plants, check_size,  draft};
     if (!plan_settle(job, &wanted, plan) || !manifest_of_plan(job, plan, desc, &draft->world.manifest) ||
-        !begin_with_heights(job, plan, draft, desc->fresh) || !write_libraries(job, plan, draft) ||
+        !begin_with_heights(job, plan, draft) || !write_libraries(job, plan, draft) ||
         !image_pyramids_write(job, plan, draft)) {
         return false;
     }

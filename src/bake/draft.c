@@ -20,6 +20,7 @@
 
 // Real terrain deflates to more than this share. Only an almost flat world would have fitted.
 #define LEAST_DEFLATED_SHARE 0.1
+#define USUAL_DEFLATED_SHARE 0.6
 
 static bool exists_in(const draft *draft, const char *name) {
     path whole = path_format("%s/%s", draft->folder.text, name);
@@ -105,10 +106,10 @@ static path key_file(const draft *draft, bake_part part) {
     return path_format("%s/" DRAFT_FOLDER "/keys/%s/%s", draft->folder.text, part_names[part], key.text);
 }
 
-static bool begin_part(draft *draft, bake_part part, bool fresh) {
+static bool begin_part(draft *draft, bake_part part) {
     path key = key_file(draft, part);
     path keys = path_folder(key.text);
-    if (fresh || !path_exists(key.text)) {
+    if (draft->is_fresh || !path_exists(key.text)) {
         folder_remove(keys.text);
         part_clear(&draft->world, part);
     }
@@ -116,29 +117,54 @@ static bool begin_part(draft *draft, bake_part part, bool fresh) {
         return false;
     }
     draft->kept[part] =
-        !fresh && draft->has_current &&
+        !draft->is_fresh && draft->has_current &&
         digest_equal(draft->current.manifest.part_keys[part], draft->world.manifest.part_keys[part]) &&
         part_link(draft->job, &draft->current, &draft->world, part);
     return job_ok(draft->job);
 }
 
-static bool check_space(const draft *draft, uint64_t inflated_bytes) {
+static bool check_space(draft *draft, uint64_t inflated_bytes) {
     struct statvfs disk;
-    if (statvfs(draft->world.folder.text, &disk) != 0) {
+    if (fstatvfs(draft->lock, &disk) != 0) {
         return file_fail(draft->job, KNOLL_ERROR_OUTPUT, draft->folder.text);
     }
     double free_mib = (double)disk.f_bavail * (double)disk.f_frsize / (1 << 20);
     double most_mib = (double)inflated_bytes / (1 << 20);
+    path advice = path_format("%s: this bake needs %.1f to %.1f MiB of disk space, and %.1f MiB is free; "
+                              "free some space or lower --resolution",
+                              draft->folder.text, most_mib * LEAST_DEFLATED_SHARE, most_mib, free_mib);
     if (free_mib < most_mib * LEAST_DEFLATED_SHARE) {
-        return job_fail(draft->job, KNOLL_ERROR_OUTPUT,
-                        "%s: this bake needs %.1f to %.1f MiB of disk space, and %.1f MiB is free; "
-                        "free some space or lower --resolution",
-                        draft->folder.text, most_mib * LEAST_DEFLATED_SHARE, most_mib, free_mib);
+        return job_fail(draft->job, KNOLL_ERROR_OUTPUT, "%s", advice.text);
+    }
+    if (free_mib < most_mib * USUAL_DEFLATED_SHARE && !draft->warned_of_space) {
+        draft->warned_of_space = true;
+        job_note(draft->job, KNOLL_NOTE_WARNING, "%s", advice.text);
     }
     return true;
 }
 
-static bool begin_parts(draft *draft, bool fresh) {
+static bool is_same_size(grid_size a, grid_size b) {
+    return a.width == b.width && a.height == b.height;
+}
+
+bool draft_check_space_early(draft *draft) {
+    const manifest *next = &draft->world.manifest;
+    const manifest *last = &draft->current.manifest;
+    bool may_keep_heights =
+        !draft->is_fresh && draft->has_current && is_same_size(next->samples, last->samples);
+    bool may_keep_texels = may_keep_heights && is_same_size(next->texels, last->texels);
+    uint64_t size =
+        (may_keep_heights ? 0 : part_inflated_bytes(next, PART_HEIGHTS)) +
+        (may_keep_texels ? 0
+                         : part_inflated_bytes(next, PART_MASKS) + part_inflated_bytes(next, PART_WEIGHTS));
+    ON_LEADER(draft->job) {
+        // What an interrupted bake has written is known only once the keys are.
+        check_space(draft, draft->worth_resuming ? 0 : size);
+    }
+    return ranks_meet(draft->job);
+}
+
+static bool begin_parts(draft *draft) {
     folder_remove(draft->beside.hidden.text);
     if (!folder_create(draft->job, draft->world.folder.text)) {
         return false;
@@ -148,8 +174,8 @@ static bool begin_parts(draft *draft, bool fresh) {
     uint64_t unstarted_bytes = 0;
     for (bake_part part = 0; part < PART_COUNT; part++) {
         path key = key_file(draft, part);
-        bool resumed = !fresh && path_exists(key.text);
-        if (!begin_part(draft, part, fresh)) {
+        bool resumed = !draft->is_fresh && path_exists(key.text);
+        if (!begin_part(draft, part)) {
             return false;
         }
         uint64_t size = draft->kept[part] ? 0 : part_inflated_bytes(&draft->world.manifest, part);
@@ -163,13 +189,13 @@ static bool begin_parts(draft *draft, bool fresh) {
     return check_space(draft, unstarted_bytes);
 }
 
-bool draft_begin(draft *draft, bool fresh) {
+bool draft_begin(draft *draft) {
     job *job = draft->job;
     // Inside the draft, so that not even a killed bake leaves anything elsewhere.
     draft->beside =
         (staging){job, draft->folder, path_format("%s/" DRAFT_FOLDER "/beside", draft->folder.text)};
     ON_LEADER(job) {
-        begin_parts(draft, fresh);
+        begin_parts(draft);
     }
     ranks_follow_leader(job, draft->kept, sizeof draft->kept);
     // Keys are hashes of the inputs, so a rank that finds the leader's has read the same ones too.

@@ -128,7 +128,7 @@ static digest find_site_key(job *job, plan *plan) {
     return key;
 }
 
-static bool settle_site(job *job, plan *plan) {
+static bool settle_site(job *job, const plan_desc *desc, plan *plan) {
     digest key = find_site_key(job, plan);
     plan->kept_site = digest_equal(key, plan->site_key);
     if (plan->kept_site) {
@@ -136,7 +136,9 @@ static bool settle_site(job *job, plan *plan) {
     }
     site_free(&plan->site);
     plan->site = (site){0};
-    bool is_made = site_make(job, &plan->recipe, &plan->site);
+    bool is_made = site_read(job, &plan->recipe, &plan->site) &&
+                   (!desc->check_size || desc->check_size(desc->context, plan)) &&
+                   site_survey(job, &plan->recipe, &plan->site);
     plan->site_key = is_made ? key : (digest){0};
     return is_made;
 }
@@ -209,7 +211,7 @@ bool plan_settle(job *job, const plan_desc *desc, plan *plan) {
     }
     ON_EXIT(material_list_free) material_list found = {0};
     if (!read_recipe(job, desc, &plan->recipe) || !find_materials(job, plan, &found) ||
-        !read_images(job, plan) || !read_models(job, plan) || !settle_site(job, plan) ||
+        !read_images(job, plan) || !read_models(job, plan) || !settle_site(job, desc, plan) ||
         !fit_rules(job, &found, plan) || !settle_species(job, desc, plan)) {
         return false;
     }

@@ -6,6 +6,8 @@
 #include "formats/model.h"
 #include "materials/materials.h"
 
+typedef struct plan plan;
+
 // What a caller says outright. It overrides the recipe; zeros and NULLs say nothing.
 typedef struct plan_desc {
     const char *input; // a heightmap or a recipe
@@ -14,12 +16,15 @@ typedef struct plan_desc {
     const char *materials;
     int resolution;
     const char *plants;
+    // May fail the job once the recipe and the site are read, before the long work of surveying it.
+    bool (*check_size)(void *context, const plan *plan);
+    void *context;
 } plan_desc;
 
 // Among a plan's images, the colour map's three channels follow the mask images.
 enum { PLAN_COLOUR_RED = MAX_MASK_IMAGES, PLAN_IMAGES = PLAN_COLOUR_RED + 3 };
 
-typedef struct plan {
+struct plan {
     recipe recipe; // with its layers and rules, fitted to the terrain if it gave none
     site site;
     material_source materials[MAX_LAYERS]; // a layer each, with the recipe's role, size and relief
@@ -33,7 +38,7 @@ typedef struct plan {
     input_list inputs;                        // as far as they are known, also after a failure
     digest site_key, image_keys[PLAN_IMAGES]; // of what each was made from
     bool kept_site;
-} plan;
+};
 
 // Begins its own stages of the job, and notes each layer's material with what was guessed.
 // NULL after failing the job.   ON_EXIT(plan_free) plan *plan = plan_make(job, &desc);

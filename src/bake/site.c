@@ -101,8 +101,8 @@ static int default_resolution(int cells) {
     return MAX(texels, ROUND_UP(cells, TILE_SIDE));
 }
 
-static void lay_grid(const recipe *recipe, site *site) {
-    const heightfield *ground = &site->ground;
+static void count_texels(const recipe *recipe, site *site) {
+    const heightfield *ground = &site->source.field;
     site->extent_x_m = (site->window.width - 1) * ground->cell_x_m;
     site->extent_z_m = (site->window.height - 1) * ground->cell_z_m;
     int cells = MAX(site->window.width, site->window.height) - 1;
@@ -110,18 +110,27 @@ static void lay_grid(const recipe *recipe, site *site) {
     double texel_m = fmax(site->extent_x_m, site->extent_z_m) / resolution;
     site->texels_x = MAX(1, (int)round(site->extent_x_m / texel_m));
     site->texels_z = MAX(1, (int)round(site->extent_z_m / texel_m));
+}
 
+static void lay_grid(site *site) {
+    const heightfield *ground = &site->ground;
     site->grid = mask_grid_of_texels(ground, site->texels_x, site->texels_z);
     site->grid.origin_x_m += site->window.x * ground->cell_x_m;
     site->grid.origin_z_m += site->window.y * ground->cell_z_m;
 }
 
-bool site_make(job *job, const recipe *recipe, site *site) {
+bool site_read(job *job, const recipe *recipe, site *site) {
     heightmap *source = &site->source;
     if (!heightmap_read(job, recipe->heightmap.text, &recipe->reading, source) ||
         !find_window(job, recipe, &source->field, &site->window) || !scale_heights(job, recipe, source)) {
         return false;
     }
+    count_texels(recipe, site);
+    return true;
+}
+
+bool site_survey(job *job, const recipe *recipe, site *site) {
+    const heightmap *source = &site->source;
     survey_desc wanted = {.field = &source->field,
                           .has_nodata = source->nodata_count > 0,
                           .settings = mask_settings_fit(recipe->masks, &source->field),
@@ -131,7 +140,7 @@ bool site_make(job *job, const recipe *recipe, site *site) {
     }
     site->has_holes = wanted.has_nodata && wanted.settings.voids == KNOLL_VOIDS_HOLES;
     site->place = georeference_regrid(&source->place, site->window.x, site->window.y, 1.0, 1.0);
-    lay_grid(recipe, site);
+    lay_grid(site);
     return survey_fit_spacing(job, &site->survey, site->grid.spacing_x_m, site->grid.spacing_z_m);
 }
 

@@ -21,6 +21,8 @@ typedef struct site {
     mask_grid grid;         // their centres, for mask_tiles_create
 } site;
 
-// Begins its own stages of the job. Free the site even after a failure.
-bool site_make(job *job, const recipe *recipe, site *site);
+// The first gives the window, the extent and the count of texels; the second, far slower, all else.
+// They begin their own stages of the job. Free the site even after a failure.
+bool site_read(job *job, const recipe *recipe, site *site);
+bool site_survey(job *job, const recipe *recipe, site *site);
 void site_free(site *site);

@@ -21,7 +21,10 @@ static bool drain(const drainage *map, flow_routing routing, plane *filled_m, pl
 bool flow_compute(job *job, const heightfield *ground, const flow_desc *desc, plane *filled_m,
                   plane *area_m2) {
     drainage map = drainage_of(job, ground, desc);
-    return drain(&map, desc->routing, filled_m, area_m2);
+    // The filled heights and the areas, and then the ways or the totals.
+    size_t cell_bytes = 2 * sizeof(float) + (desc->routing == FLOW_D8 ? sizeof(uint8_t) : sizeof(water));
+    return (!area_m2 || planes_check_room(job, (uint64_t)map.width * map.height * cell_bytes)) &&
+           drain(&map, desc->routing, filled_m, area_m2);
 }
 
 // The edge is an outlet, so its inflow moves to the steepest lower cell inside, if there is one.

@@ -10,6 +10,7 @@
 #ifdef __wasm__
 // The client has no disk and no ranks.
 #define fits_in_memory(job, size) true
+#define plane_file_check_room(...) true
 #define plane_file_create(...) NULL
 #define plane_file_free(...) ((void)0)
 #define plane_file_read(...) ((void)0)
@@ -41,7 +42,8 @@ static bool touch_page(void *values, int index, int) {
 static void touch_pages(const job *job, uint8_t *values, uint64_t size) {
     if (values && job->run.threads > 1) {
         struct job quiet;
-        job_begin(&quiet, &(knoll_run_desc){.threads = job->run.threads, .memory_bytes = job->run.memory_bytes});
+        job_begin(&quiet,
+                  &(knoll_run_desc){.threads = job->run.threads, .memory_bytes = job->run.memory_bytes});
         parallel_for(&quiet, (int)(size / HUGE_PAGE_BYTES), touch_page, values);
     }
 }
@@ -58,6 +60,11 @@ bool plane_create(job *job, plane *plane, int width, int height, size_t element_
         plane->file = plane_file_create(job, width, height, element_size);
     }
     return plane->values || plane->file || plane->bands;
+}
+
+bool planes_check_room(job *job, uint64_t size) {
+    uint64_t spare_memory = job->run.memory_bytes - atomic_load(&job->memory_used_bytes);
+    return ranks_count(job) > 1 || size <= spare_memory || plane_file_check_room(job, size - spare_memory);
 }
 
 void plane_free(plane *plane) {

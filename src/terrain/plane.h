@@ -17,6 +17,9 @@ typedef struct plane {
 bool plane_create(job *job, plane *plane, int width, int height, size_t element_size);
 void plane_free(plane *plane);
 
+// Fails the job now if more planes of this many bytes in all are sure to fit neither memory nor disk.
+bool planes_check_room(job *job, uint64_t size);
+
 // A plane over the caller's array, which is only written if the plane is. Do not free it.
 plane plane_over(const void *values, int width, int height, size_t element_size);
 

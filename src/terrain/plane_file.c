@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { BLOCK_COLUMNS = 64, BLOCK_ROWS = 256, TRANSFER_BYTES = 64 << 10, LOCKS = 61 };
@@ -39,11 +40,17 @@ static const char *temporary_folder(void) {
     return folder && *folder ? folder : "/var/tmp";
 }
 
-static bool fail(const plane_file *file, const char *doing, int error) {
-    return job_fail(file->job, KNOLL_ERROR_OUTPUT,
+static bool fail(job *job, const char *doing, int error) {
+    return job_fail(job, KNOLL_ERROR_OUTPUT,
                     "%s: could not %s what does not fit in memory: %s; set TMPDIR to a folder with room, or "
                     "raise --memory",
                     temporary_folder(), doing, strerror(error));
+}
+
+static bool fail_to_claim(job *job, uint64_t size, int error) {
+    char doing[64];
+    snprintf(doing, sizeof doing, "claim %.0f MiB for", (double)size / (1 << 20));
+    return fail(job, doing, error);
 }
 
 static int open_unnamed(void) {
@@ -54,6 +61,14 @@ static int open_unnamed(void) {
         unlink(name);
     }
     return descriptor;
+}
+
+bool plane_file_check_room(job *job, uint64_t size) {
+    struct statvfs disk;
+    if (statvfs(temporary_folder(), &disk) != 0 || (uint64_t)disk.f_bavail * disk.f_frsize >= size) {
+        return true; // a folder that cannot be used is reported by the first file
+    }
+    return fail_to_claim(job, size, ENOSPC);
 }
 
 plane_file *plane_file_create(job *job, int width, int height, size_t element_size) {
@@ -68,9 +83,7 @@ plane_file *plane_file_create(job *job, int width, int height, size_t element_si
         pthread_mutex_init(&file->locks[i], NULL);
     }
     if (error != 0) {
-        char doing[64];
-        snprintf(doing, sizeof doing, "claim %.0f MiB for", (double)size / (1 << 20));
-        fail(file, doing, error);
+        fail_to_claim(job, (uint64_t)size, error);
         plane_file_free(file);
         return NULL;
     }
@@ -91,7 +104,7 @@ static bool transfer(const plane_file *file, const piece *piece, uint8_t *rows, 
         ssize_t moved = writing ? pwrite(file->descriptor, rows + done, size - done, offset)
                                 : pread(file->descriptor, rows + done, size - done, offset);
         if (moved == 0 || (moved < 0 && errno != EINTR)) {
-            return fail(file, writing ? "write" : "read back", moved == 0 ? EIO : errno);
+            return fail(file->job, writing ? "write" : "read back", moved == 0 ? EIO : errno);
         }
         done += (size_t)MAX(moved, 0);
     }

@@ -7,6 +7,7 @@ typedef struct plane_file plane_file;
 
 // All zeros, with the disk space already claimed. The job must outlive the file.
 plane_file *plane_file_create(job *job, int width, int height, size_t element_size);
+bool plane_file_check_room(job *job, uint64_t size);
 void plane_file_free(plane_file *file);
 
 // `area` lies inside the plane. An error fails the job, and what could not be read is zero.

@@ -307,3 +307,16 @@ def test_a_tiny_terrain_keeps_its_holes(knoll, tmp_path):
     )
     knoll("export", tmp_path / "world", "--to", "images", "--max-plants", 0, "-o", tmp_path / "out")
     assert np.array_equal(gdal.Open(str(tmp_path / "out/height.tif")).ReadAsArray(), heights, equal_nan=True)
+
+
+def test_a_small_disk_is_refused_before_the_water_is_routed(tmp_path):
+    """The temporary folder is missing, so any later step would fail in other words."""
+    recipe = write_inputs(tmp_path, np.zeros((2000, 2000), np.float32), resolution=16384)
+    (tmp_path / "disk").mkdir()
+    on_small_disk = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=8m none disk && "$@"', "sh"]
+    if subprocess.run([*on_small_disk, "true"], cwd=tmp_path, capture_output=True).returncode != 0:
+        pytest.skip("this system does not let users mount a file system")
+    command = [*on_small_disk, os.environ["KNOLL"], "bake", recipe, "-o", "disk/world", "--memory", "190M"]
+    environment = {**os.environ, "TMPDIR": str(tmp_path / "missing")}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 1 and "disk/world: this bake needs" in done.stderr, done.stderr

@@ -130,12 +130,21 @@ TEST(the_default_budget_follows_the_tightest_cgroup) {
     folder_remove(mount.text);
 }
 
+TEST(room_is_refused_only_past_memory_and_disk) {
+    job job;
+    job_begin(&job, &(knoll_run_desc){.memory_bytes = 1 << 20});
+    assert_job(&job, planes_check_room(&job, 2 << 20));
+    assert_false(planes_check_room(&job, (uint64_t)1 << 62));
+    assert_non_null(strstr(job.error.message, "set TMPDIR"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plane_in_memory_acts_as_an_array),
         cmocka_unit_test(a_plane_past_the_budget_acts_as_an_array),
         cmocka_unit_test(threads_that_write_side_by_side_lose_nothing),
         cmocka_unit_test(the_file_has_no_name_and_a_missing_folder_is_named),
+        cmocka_unit_test(room_is_refused_only_past_memory_and_disk),
         cmocka_unit_test(a_failed_write_fails_the_job),
         cmocka_unit_test(the_default_budget_follows_the_tightest_cgroup),
     };
