@@ -51,6 +51,11 @@ foreach(source ${cli_tests})
 endforeach()
 
 file(GLOB web_tests CONFIGURE_DEPENDS tests/web/*.test.mjs)
+# These draw in software, where compiling the shaders is most of the cost. In one process they share that.
+set(drawing_tests blend ground parallax surface wind)
+list(TRANSFORM drawing_tests REPLACE ".+" "${PROJECT_SOURCE_DIR}/tests/web/\\0.test.mjs")
+list(REMOVE_ITEM web_tests ${drawing_tests})
+knoll_test(web/drawing node --test --test-force-exit --test-isolation=none ${drawing_tests})
 foreach(source ${web_tests})
   get_filename_component(name ${source} NAME_WE)
   knoll_test(web/${name} node --test --test-force-exit ${source})

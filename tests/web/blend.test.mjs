@@ -6,6 +6,7 @@ import { after, test } from "node:test";
 import { PNG } from "pngjs";
 import { openWorld } from "./support/headless.mjs";
 import { difference, pixelAt } from "./support/pictures.mjs";
+import { total } from "./support/plants.mjs";
 import { goTo } from "./support/viewing.mjs";
 import { bakeWorld } from "./support/worlds.mjs";
 
@@ -63,12 +64,11 @@ const [plateau, cliff, field, bank] = [
   facing(80, 6, 0.6),
 ];
 const link = `time=0&samples=1&shadows=0&relief=0&pom=0&debug=albedo&${field}`;
-const options = { width: side, height: side, link };
-const viewer = await openWorld(world, options);
+const viewer = await openWorld(world, { width: side, height: side, link });
 
-async function pictureOf(parameters, of = viewer) {
-  await goTo(of, parameters);
-  return of.picture();
+async function pictureOf(parameters) {
+  await goTo(viewer, parameters);
+  return viewer.picture();
 }
 const downTheMiddle = (picture, channel) =>
   Array.from({ length: side }, (_, y) => pixelAt(picture, side / 2, y)[channel]);
@@ -117,9 +117,18 @@ test("mud fills the troughs first", async () => {
   assert.ok(mudIn(0) < 30 && mudIn(8) > 130, `${mudIn(0)} on crests and ${mudIn(8)} in troughs`);
 });
 
-test("a graphics card without BC draws the same", async () => {
-  const plain = await openWorld(world, { ...options, withoutFeatures: ["texture-compression-bc"] });
-  // On what it knows for a software adapter, the client would decode the blocks in any case.
-  plain.client.exports.start(false);
-  assert.ok(difference(await pictureOf(cliff, plain), await pictureOf(`${cliff}&sharpness=0`)) < 4);
+test("each wave is lit on the side that faces the sun, on the level and on a cliff", async () => {
+  // How much brighter the rows just above a crest are than those below it, whose colours are the same.
+  const leanOfLight = async (camera) => {
+    const blues = downTheMiddle(await pictureOf(`${camera}&debug=albedo&sharpness=0&hour=12&clouds=0`), 2);
+    const lit = downTheMiddle(await pictureOf("debug=none"), 2);
+    const gainAround = (isWanted) => {
+      const rows = [...Array(side - 2).keys()].filter((y) => isWanted(blues[y + 2] - blues[y]));
+      return total(rows.map((y) => lit[y + 1])) / total(rows.map((y) => blues[y + 1]));
+    };
+    return gainAround((rise) => rise > 20) / gainAround((rise) => rise < -20);
+  };
+  // At noon the sun is high in the south: below the picture of the field, and above that of the cliff.
+  const [onField, onCliff] = [await leanOfLight(field), await leanOfLight(cliff)];
+  assert.ok(onField < 0.95 && onCliff > 1.05, `${onField} and ${onCliff}`);
 });

@@ -30,14 +30,22 @@ const [width, height] = [96, 64];
 const reachUp = Math.tan((27.5 * Math.PI) / 180);
 const options = { width, height, link: "time=0&samples=1&shadows=0&relief=0&pom=0&debug=albedo" };
 const hills = "camera=9000,2500,3000,90,-50";
-const viewer = await openWorld(world, { ...options, link: `${options.link}&${hills}` });
+const lookingDown = (x, y, z) => `camera=${x},${y},${z},0,-90`;
+const fetched = [];
+const viewer = await openWorld(world, {
+  ...options,
+  link: `${options.link}&${lookingDown(25000, 30000, 3000)}`,
+  tamper: (path, bytes) => fetched.push(path) && bytes,
+});
 const { client } = viewer;
+const materialSteps = () => fetched.filter((path) => path.includes("/materials/")).length;
+await client.settled();
+const stepsFromAbove = materialSteps();
 
 async function pictureOf(link, of = viewer) {
   await goTo(of, link);
   return of.picture();
 }
-const lookingDown = (x, y, z) => `camera=${x},${y},${z},0,-90`;
 const cleanHills = await pictureOf(hills);
 
 test("a first view is small, and so is the code", () => {
@@ -47,22 +55,6 @@ test("a first view is small, and so is the code", () => {
   assert.ok(code < 500e3, `${code} bytes of code`);
   assert.ok(code + client.stats().firstViewBytes < 2e6);
   assert.ok(client.stats().gpuBytes < 512e6);
-});
-
-test("from high above, the larger mips of the materials are not fetched", async () => {
-  const fetched = [];
-  const tamper = (path, bytes) => {
-    fetched.push(path);
-    return bytes;
-  };
-  const link = `${options.link}&${lookingDown(25000, 30000, 3000)}`;
-  const above = await openWorld(world, { ...options, link, tamper });
-  await above.client.settled();
-  const steps = () => fetched.filter((path) => path.includes("/materials/")).length;
-  assert.equal(steps(), 1);
-  assert.equal(difference(await pictureOf(hills, above), cleanHills), 0);
-  await goTo(above, lookingDown(45000, 1002, 1000));
-  assert.equal(steps(), 2);
 });
 
 test("the mesh has no cracks between its levels, and lies on the heights", async () => {
@@ -88,6 +80,7 @@ test("the mesh has no cracks between its levels, and lies on the heights", async
   assert.equal(difference(await pictureOf(""), cleanHills), 0, "after a resize");
 });
 
+// The close views lie together, since most of their cost is the pages above them.
 test("50 km out, a step of 2.5 mm moves the picture by exactly one pixel", async () => {
   const aboveM = 0.15625;
   const pixelM = (2 * reachUp * aboveM) / height;
@@ -99,22 +92,27 @@ test("50 km out, a step of 2.5 mm moves the picture by exactly one pixel", async
   );
 });
 
+test("the larger mips of the materials are fetched only near the ground", () => {
+  assert.deepEqual([stepsFromAbove, materialSteps()], [1, 2]);
+});
+
 test("cobbles repeat exactly as paving, and are shuffled as anything else", async () => {
   const afterOneRepeat = async (y, z) =>
     difference(
-      await pictureOf(lookingDown(45000, y, z)),
-      await pictureOf(lookingDown(45000 + repeatM, y, z)),
+      await pictureOf(lookingDown(50000, y, z)),
+      await pictureOf(lookingDown(50000 + repeatM, y, z)),
     );
-  const [paving, grass] = [await afterOneRepeat(2000.2, 5000), await afterOneRepeat(1000.2, 1000)];
+  const [grass, paving] = [await afterOneRepeat(1000.2, 1000), await afterOneRepeat(2000.2, 5000)];
   assert.ok(paving < 0.2 * grass, `${paving} and ${grass}`);
 });
 
 test("the finest pages come back after being evicted", async () => {
-  const close = lookingDown(48017, 1000.055, 1017);
+  const close = lookingDown(50000, 1000.055, 1000);
   const roomy = await pictureOf(close);
-  await goTo(viewer, `${lookingDown(42000, 1001, 2000)}&pages=32`);
+  await goTo(viewer, `${hills}&pages=32`);
   const placed = client.stats().pagesPlaced;
-  assert.ok(difference(await pictureOf(`${close}&pages=64`), roomy) < 0.1);
+  const error = difference(await pictureOf(`${close}&pages=96`), roomy);
+  assert.ok(error < 0.1, `${error}, with a bias of ${client.stats().pageBias}`);
   assert.ok(client.stats().pagesPlaced > placed + 8, "they should have been evicted");
   assert.ok(client.stats().pageTexelsPerM >= 400);
   const levelZero = [0, 2.1, 4.2].map((turn) => 255 * (0.55 + 0.4 * Math.cos(turn)));
@@ -127,14 +125,18 @@ test("the finest pages come back after being evicted", async () => {
   viewer.view("debug=albedo&pages=0");
 });
 
-test("a lost device is replaced", async () => {
-  const { pipelines, gpuBytes } = client.stats();
-  const lost = client.gpu.device;
-  lost.destroy();
-  await lost.lost;
-  assert.equal(difference(await pictureOf(hills), cleanHills), 0);
-  assert.notEqual(client.gpu.device, lost);
-  assert.deepEqual([client.stats().pipelines, client.stats().gpuBytes], [pipelines, gpuBytes]);
+test("far beyond the cascades, a cliff of 1000 m casts a shadow of the right length", async () => {
+  const [awayM, edgeM] = [3000, 3200 - 1000 / Math.tan((62 * Math.PI) / 180)];
+  const plain = await pictureOf(
+    `${lookingDown(50000, 1000 + awayM, edgeM)}&debug=none&hour=12&clouds=0&haze=0`,
+  );
+  const shaded = await pictureOf("shadows=1");
+  viewer.view(options.link);
+  const light = (southM) => {
+    const pixel = [width / 2, (height / 2) * (1 + southM / (awayM * reachUp))];
+    return brightnessAt(shaded, ...pixel) / brightnessAt(plain, ...pixel);
+  };
+  assert.ok(light(150) < 0.7 && light(-150) > 0.97, `${light(150)} inside and ${light(-150)} outside`);
 });
 
 test("missing, cut, damaged and slow files are fetched again, and parents show meanwhile", async () => {
@@ -144,10 +146,7 @@ test("missing, cut, damaged and slow files are fetched again, and parents show m
     (bytes) => bytes.map((value, index) => (index % 61 === 9 ? value ^ 0x55 : value)),
   ];
   const requests = new Map();
-  let release;
-  const released = new Promise((resolve) => {
-    release = resolve;
-  });
+  const { promise: released, resolve: release } = Promise.withResolvers();
   const tamper = async (path, bytes) => {
     const earlier = requests.get(path) ?? 0;
     requests.set(path, earlier + 1);

@@ -106,12 +106,15 @@ test("the panels change the time of day, and list layers as text", async () => {
 test("a lost device and a resize recover without a reload", async () => {
   await view(`${start}&hour=12`);
   const before = await screenshot();
+  const holdings = () => page.evaluate("[knoll.stats().pipelines, knoll.stats().gpuBytes]");
+  const held = await holdings();
   await page.setViewportSize({ width: 90, height: 200 });
   await page.waitForFunction("document.getElementById('view').height === 200");
   await page.evaluate("knoll.client.gpu.device.destroy(), knoll.client.gpu.device.lost.then(() => {})");
   await page.setViewportSize({ width, height });
   await page.waitForFunction(`document.getElementById('view').height === ${height}`);
   assert.ok(difference(await screenshot(), before) < 0.5);
+  assert.deepEqual(await holdings(), held);
   assert.deepEqual(page.errors, []);
 });
 

@@ -4,9 +4,11 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { after, test } from "node:test";
+import { create } from "webgpu";
 import { buildFolder, openWorld } from "./support/headless.mjs";
-import { readBuffer } from "./support/plants.mjs";
+import { watchUploads } from "./support/uploads.mjs";
 
+const gpu = create(["backend=null"]);
 const folder = mkdtempSync(`${tmpdir()}/knoll-scatter-`);
 const run = (program, ...words) =>
   execFileSync(`${buildFolder}/${program}`, words.map(String), { stdio: "pipe" });
@@ -36,9 +38,10 @@ test("the viewer's plants are the native ones, bit for bit", async () => {
   });
 
   const link = "camera=32,12,32,0,80&time=0&samples=1&shadows=0&plants=2";
-  const { client } = await openWorld(`${folder}/world`, { width: 16, height: 16, link });
-  await client.settled();
-  const pool = await readBuffer(client.gpu.device, client.gpu.resources.named("pooled_plants").buffer);
+  const { copyOf } = watchUploads(["pooled_plants"]);
+  const viewer = await openWorld(`${folder}/world`, { gpu, width: 16, height: 16, link });
+  await viewer.client.settled();
+  const pool = copyOf(viewer, "pooled_plants");
 
   assert.ok(native.length > 2000);
   assert.deepEqual(new Set(instancesOf(Buffer.from(pool))), new Set(native));

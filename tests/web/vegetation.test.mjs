@@ -7,6 +7,7 @@ import { create } from "webgpu";
 import { openEditor } from "./support/editing.mjs";
 import { placePlants, previewGroup } from "./support/plants.mjs";
 import { serve } from "./support/served_world.mjs";
+import { watchUploads } from "./support/uploads.mjs";
 import { bakeMeadow, meadowHeight } from "./support/worlds.mjs";
 
 const gpu = create(["backend=null"]);
@@ -14,22 +15,9 @@ const server = await serve(bakeMeadow("builtin"));
 const link = "camera=128,48,128,0,-10&time=0&samples=1&plants=0.25";
 const open = (more = "") => openEditor(server, { gpu, width: 64, height: 64, link: link + more });
 
-// A copy of each device's plant buffers, by their labels.
-const copies = new WeakMap();
-let uploadedBytes = 0;
-const { writeBuffer } = GPUQueue.prototype;
-GPUQueue.prototype.writeBuffer = function (buffer, offset, data) {
-  if (["pooled_plants", "listed_pages", "plants"].includes(buffer.label)) {
-    if (!copies.has(buffer)) copies.set(buffer, new Uint8Array(buffer.size));
-    copies.get(buffer).set(data, offset);
-  }
-  uploadedBytes += data.byteLength;
-  writeBuffer.call(this, buffer, offset, data);
-};
-
+const uploads = watchUploads(["pooled_plants", "listed_pages", "plants"]);
+const { copyOf } = uploads;
 const ann = await open();
-
-const copyOf = ({ client }, name) => copies.get(client.gpu.resources.named(name).buffer).buffer;
 
 /** How far Ann sees grass. plant_uniforms has five views before the reaches. */
 const reachM = () => new Float32Array(copyOf(ann, "plants"))[(5 * 176) / 4];
@@ -71,31 +59,36 @@ test("plants stand on the ground, and follow sculpting and the plant brush, alik
 });
 
 test("the far forests follow the plant brush, and elsewhere stay as they were baked", async () => {
-  const uploads = [];
+  const canopies = [];
   const bob = await open();
   const { gpu: binding, heap } = bob.client;
   const write = binding.writeTexture.bind(binding);
   binding.writeTexture = (handle, ...area) => {
     const [width, height, texels] = area.slice(-3);
     if (handle === binding.resources.named("canopy_map").handle) {
-      uploads.push(heap.bytes(texels, 4 * width * height).slice());
+      canopies.push(heap.bytes(texels, 4 * width * height).slice());
     }
     write(handle, ...area);
   };
   await bob.client.settled();
   const coverAt = (texels, x, z) => texels[4 * (16 * (z >> 4) + (x >> 4)) + 3];
   server.script("plant 72 72 40 1\nplant 184 72 40 -1");
-  await until(bob, () => coverAt(uploads.at(-1), 72, 72) > 100 && coverAt(uploads.at(-1), 184, 72) === 0);
-  const [baked, edited] = [uploads[0], uploads.at(-1)];
+  await until(bob, () => coverAt(canopies.at(-1), 72, 72) > 100 && coverAt(canopies.at(-1), 184, 72) === 0);
+  const [baked, edited] = [canopies[0], canopies.at(-1)];
   assert.ok(coverAt(baked, 72, 72) < 100 || coverAt(baked, 184, 72) > 0);
   const south = 4 * 16 * 12;
   assert.deepEqual(edited.subarray(south), baked.subarray(south));
 });
 
-test("an adapter that cannot draw plants says so", async () => {
-  const withoutFeatures = ["indirect-first-instance"];
+test("a graphics card without BC gets decoded textures, and one that cannot draw plants says so", async () => {
+  const withoutFeatures = ["texture-compression-bc", "indirect-first-instance"];
   const { client, reports } = await openEditor(server, { gpu, width: 64, height: 64, link, withoutFeatures });
+  // On what it knows for a software adapter, the client would decode the materials in any case.
+  client.exports.start(false);
   await client.settled();
+  for (const name of ["material_colours", "material_surfaces", "plant_maps"]) {
+    assert.match(client.gpu.resources.named(name).texture.format, /^rgba8/);
+  }
   assert.match(reports.join(), /Plants cannot be drawn.*indirect-first-instance/);
   assert.deepEqual(ann.reports, []);
 });
@@ -111,11 +104,11 @@ test("a frame costs the same calls and uploads with any number of plants", async
     let draws = 0;
     const { drawIndexedIndirect } = GPURenderPassEncoder.prototype;
     GPURenderPassEncoder.prototype.drawIndexedIndirect = () => draws++;
-    uploadedBytes = 0;
+    uploads.bytes = 0;
     ann.client.redraw();
     await once(ann.client, "frame");
     GPURenderPassEncoder.prototype.drawIndexedIndirect = drawIndexedIndirect;
-    return { draws, uploadedBytes };
+    return { draws, bytes: uploads.bytes };
   };
   const few = await cost(10);
   assert.ok(few.draws > 0);

@@ -17,6 +17,19 @@ if (!existsSync("/dev/dri") && !existsSync("/dev/nvidiactl") && existsSync(swift
 // Dawn polls through setImmediate, which would spin a core and keep the collector busy.
 globalThis.setImmediate = (poll, ...values) => setTimeout(poll, 1, ...values);
 Object.assign(globalThis, globals);
+
+// Compiling the shaders is most of what a viewer costs, and a device does it once. So viewers share theirs.
+const devices = new Map();
+const { requestDevice } = GPUAdapter.prototype;
+GPUAdapter.prototype.requestDevice = function (descriptor) {
+  const kind = JSON.stringify([this.info.device, descriptor]);
+  return devices.getOrInsertComputed(kind, async () => {
+    const device = await requestDevice.call(this, descriptor);
+    device.lost.then(() => devices.delete(kind));
+    return device;
+  });
+};
+
 /** Dawn crashes if this is collected, and keeps Node running: end with process.exit, or --test-force-exit. */
 export const gpu = create(["disable-dawn-features=timestamp_quantization"]);
 
