@@ -4,6 +4,7 @@
 #include "bake/default_species.h"
 #include "bake/layer_materials.h"
 #include "base/memory.h"
+#include "base/ranks.h"
 #include "plants/catalogue.h"
 #include "plants/species.h"
 
@@ -160,6 +161,12 @@ static bool find_materials(job *job, plan *plan, material_list *found) {
            layer_materials_choose(job, recipe, found, plan->materials);
 }
 
+// The leader looks first, so that a set is downloaded once into a cache that the ranks share.
+static bool find_materials_in_turn(job *job, plan *plan, material_list *found) {
+    return ranks_own(job) == 0 ? find_materials(job, plan, found) && ranks_meet(job)
+                               : ranks_meet(job) && find_materials(job, plan, found);
+}
+
 static bool read_models(job *job, plan *plan) {
     const recipe *recipe = &plan->recipe;
     if (recipe->plants.folder.text[0]) {
@@ -210,7 +217,7 @@ bool plan_settle(job *job, const plan_desc *desc, plan *plan) {
         inputs_add(job, &plan->inputs, desc->input);
     }
     ON_EXIT(material_list_free) material_list found = {0};
-    if (!read_recipe(job, desc, &plan->recipe) || !find_materials(job, plan, &found) ||
+    if (!read_recipe(job, desc, &plan->recipe) || !find_materials_in_turn(job, plan, &found) ||
         !read_images(job, plan) || !read_models(job, plan) || !settle_site(job, desc, plan) ||
         !fit_rules(job, &found, plan) || !settle_species(job, desc, plan)) {
         return false;

@@ -58,13 +58,16 @@ def plain_recipe(folder, steep_deg=20, **settings):
 
 
 def coast(folder):
-    """Fitted layers, a sea, voids that no tag names, and a colour map."""
+    """Overlapping tiles, fitted layers, a sea, voids that no tag names, and a colour map."""
     heights = ground()
     heights[150:420, 40:90] = -9999
-    rasters.save(folder / "ground.tif", heights, options=["TILED=YES"], **rasters.UTM)
+    (folder / "tiles").mkdir()
+    for top in 0, 250:
+        place = dict(crs="EPSG:32611", transform=(400000, 10, 0, 4100000 - 10 * top, 0, -10))
+        rasters.save(folder / f"tiles/{top}.tif", heights[top : top + 350], options=["TILED=YES"], **place)
     colours = np.stack([rasters.hills(90, 200) * scale for scale in (250, 200, 90)]).astype(np.uint8)
     rasters.save(folder / "colours.png", colours, "PNG")
-    return write_recipe(folder, "heightmap: ground.tif\nsea_level_m: 12\ncolour_map: colours.png", 200)
+    return write_recipe(folder, "heightmap: tiles\nsea_level_m: 12\ncolour_map: colours.png", 200)
 
 
 def holed_window(folder):
