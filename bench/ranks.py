@@ -11,6 +11,8 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
+
 import report
 import terrains
 
@@ -31,8 +33,9 @@ FLOW_TILE, MODEL_FLOW_TILE = 256, 2048
 SEAM_CELL_BYTES = 20
 PATCH_AND_HASH_BYTES_A_CELL = 8 / 32**2 + 16 / 256**2
 
-# At this side, 16 ranks have bands as thin for their tiles of flow as the modelled ones. For the tiles of
-# all other stages they are eight times thinner, so their traffic for each cell is an upper bound.
+# Traffic follows the height of a band against that of a tile, and the model's tiles of flow are larger than
+# these. So 4 ranks on twice this side, whose bands are as high as the model's, give the least. And 16 on this
+# side, whose bands are as high against flow's tiles but too low against all others, give the most.
 THIN_SIDE = 16 * (MODEL_SIDE // MODEL_RANKS) * FLOW_TILE // MODEL_FLOW_TILE
 
 
@@ -87,38 +90,48 @@ def traffic(side, counts):
     return runs
 
 
+def span(values, unit, scale=1):
+    return " to ".join(dict.fromkeys(f"{value * scale:.3g}" for value in values)) + f" {unit}"
+
+
 def model(thin, wide):
+    """Each part has a least and a most, which differ only for traffic."""
+
     def slope(name, ranks):
         """What one more cell adds."""
         small, large = thin[ranks], wide[ranks]
         return (getattr(large, name) - getattr(small, name)) / (large.cells - small.cells)
 
-    cells, most = MODEL_SIDE**2, thin[16]
-    own_cells = cells / MODEL_RANKS
-    seam_cells = 2 * cells / MODEL_FLOW_TILE
-    passed, requests = most.passed_bytes / most.cells, most.requests / most.cells
+    def traffic_a_cell(name):
+        """N ranks have N - 1 borders."""
+        return np.array([getattr(runs[n], name) / runs[n].cells * n / (n - 1) for runs, n in bounds])
+
+    bounds = (wide, 4), (thin, 16)
+    cells = MODEL_SIDE**2
+    own_cells, seam_cells = cells / MODEL_RANKS, 2 * cells / MODEL_FLOW_TILE
+    passed, requests = traffic_a_cell("passed_bytes"), traffic_a_cell("requests")
+    work, written, held = slope("cpu_seconds", 1), slope("written_bytes", 1), slope("peak_bytes", 1)
     combined = slope("combined_bytes", 16)
     gates = (combined - PATCH_AND_HASH_BYTES_A_CELL) * FLOW_TILE / MODEL_FLOW_TILE
     tables = (gates + PATCH_AND_HASH_BYTES_A_CELL) * cells
-    steps = wide[16].steps * (MODEL_SIDE / MODEL_FLOW_TILE) / (wide[16].cells**0.5 / FLOW_TILE)
-    work, written, held = slope("cpu_seconds", 1), slope("written_bytes", 1), slope("peak_bytes", 1)
+    steps = wide[16].steps * (MODEL_SIDE / MODEL_FLOW_TILE) / (2 * THIN_SIDE / FLOW_TILE)
     parts = {
-        "Tiles": (f"{work * 1e9:.0f} ns a cell", work * own_cells / MODEL_THREADS),
-        "Passing rectangles": (f"{passed:.1f} bytes a cell", passed * own_cells / LINK_BYTES_A_SECOND),
+        "Tiles": (span([work], "ns a cell", 1e9), work * own_cells / MODEL_THREADS),
+        "Passing rectangles": (span(passed, "bytes a cell"), passed * own_cells / LINK_BYTES_A_SECOND),
         "Waiting for them": (
-            f"{requests * 1e6:.0f} requests a million cells",
+            span(requests, "requests a thousand cells", 1e3),
             requests * own_cells * REQUEST_SECONDS / MODEL_THREADS,
         ),
-        "Combining tables": (f"{combined:.3f} bytes a cell", 2 * tables / LINK_BYTES_A_SECOND),
-        "Meetings": (f"{wide[16].steps:.0f} steps, growing with the side", steps * STEP_SECONDS),
+        "Combining tables": (span([combined], "bytes a cell"), 2 * tables / LINK_BYTES_A_SECOND),
+        "Meetings": (f"{wide[16].steps:.0f} steps, taken to grow with the side", steps * STEP_SECONDS),
         "The graph of seams, on every rank": ("", seam_cells * SEAM_CELL_SECONDS),
-        "Writing": (f"{written:.1f} bytes a cell", written * cells / STORAGE_BYTES_A_SECOND),
+        "Writing": (span([written], "bytes a cell"), written * cells / STORAGE_BYTES_A_SECOND),
     }
+    parts["All, with no overlap"] = "", sum(seconds for _, seconds in parts.values())
     print(f"\n### A model of {MODEL_RANKS} ranks of {MODEL_THREADS} threads on {MODEL_SIDE}²\n")
     print("| Part | Measured | Modelled |\n|---|---|---|")
     for name, (measured, seconds) in parts.items():
-        print(f"| {name} | {measured} | {seconds:.0f} s |")
-    print(f"| All, with no overlap | | {sum(seconds for _, seconds in parts.values()):.0f} s |")
+        print(f"| {name} | {measured} | {span(np.atleast_1d(seconds), 'min', 1 / 60)} |")
     print(f"| A rank's bands | {held:.0f} bytes a cell | {held * own_cells / 1e9:.0f} GB |")
     print(f"| A rank's tables | | {(tables + gates * cells + seam_cells * SEAM_CELL_BYTES) / 1e9:.0f} GB |")
     print(
