@@ -12,6 +12,7 @@ function(knoll_embedding name text files)
   set_property(SOURCE ${PROJECT_BINARY_DIR}/${name}.c PROPERTY OBJECT_DEPENDS ${files})
   add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/${name}.c ${files})
   set_property(TARGET ${name} PROPERTY C_COMPILER_LAUNCHER "")
+  set_property(TARGET ${name} PROPERTY COMPILE_OPTIONS ${KNOLL_FLAGS} ${KNOLL_C_FLAGS}) # data needs no sanitizer
 endfunction()
 
 # Each src/render/NAME.wgsl goes through the C preprocessor and becomes the string shader_NAME.

@@ -103,6 +103,25 @@ static int32_t ground_at(void *user, int32_t x_mm, int32_t z_mm) {
     return is_known ? millimetres_of(strtod(editor->answer.text, NULL)) : 0;
 }
 
+static void explain_refusal(editor *editor, refusal why) {
+    const land_grid *grid = &replica_welcome(editor->replica)->grid;
+    words *words = &editor->script.words;
+    double cell_m = grid->cell_mm / 1000.0;
+    if (why == REFUSED_OUTSIDE) {
+        words_fail(words, "%s, where X runs from 0 to %.10g and Z from 0 to %.10g", refusal_text(why),
+                   grid->extent_x_mm / 1000.0, grid->extent_z_mm / 1000.0);
+    } else if (why == REFUSED_TOO_LARGE) {
+        words_fail(words,
+                   "%s; a brush's radius may be %g m, a cave's %g m and its length %g m, and a road %g m "
+                   "long and %g m across",
+                   refusal_text(why), MAX_BRUSH_RADIUS_CELLS * cell_m, MAX_CAVE_RADIUS_CELLS * cell_m,
+                   MAX_CAVE_LENGTH_CELLS * cell_m, MAX_ROAD_LENGTH_CELLS * cell_m,
+                   2 * MAX_ROAD_REACH_CELLS * cell_m);
+    } else {
+        words_fail(words, "%s", refusal_text(why));
+    }
+}
+
 static void run_edit(editor *editor, int index) {
     edit edit;
     if (!script_read_edit(&editor->script, index, &edit) ||
@@ -114,7 +133,7 @@ static void run_edit(editor *editor, int index) {
     }
     refusal why = replica_edit(editor->replica, &edit);
     if (why) {
-        words_fail(&editor->script.words, "%s", refusal_text(why));
+        explain_refusal(editor, why);
         return;
     }
     uint64_t number = replica_status_of(editor->replica)->made;

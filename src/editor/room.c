@@ -20,7 +20,6 @@ static struct {
     printer news; // JSON objects
 
     replica *replica;
-    uint64_t last_id;
     bool has_lost_socket; // since the last one opened
     bytes sending;
 
@@ -160,9 +159,9 @@ bool room_edit(const edit *edit) {
     return !why;
 }
 
-// A peer's id is a hash, so peers that count on from their own never meet.
+// A peer's id is a hash, so peers that count their edits on from their own never meet.
 uint64_t room_new_id(void) {
-    return (replica_welcome(room.replica)->peer + ++room.last_id) % MAX_OBJECT_ID + 1;
+    return (replica_welcome(room.replica)->peer + replica_status_of(room.replica)->made) % MAX_OBJECT_ID + 1;
 }
 
 // ---- Keeping the view up to date

@@ -21,8 +21,7 @@ const char *refusal_text(refusal refusal) {
         [REFUSED_NOT] = "accepted",
         [REFUSED_RANGE] = "a value is out of range",
         [REFUSED_OUTSIDE] = "that is outside the world",
-        [REFUSED_TOO_LARGE] =
-            "that is too large: brushes reach 2,048 cells, caves 32, and a road runs for 4,096",
+        [REFUSED_TOO_LARGE] = "that is too large for one edit",
         [REFUSED_NO_LAYER] = "the world has no such layer",
         [REFUSED_ID_TAKEN] = "another prop has that id",
         [REFUSED_NO_OBJECT] = "nothing has that id",

@@ -16,7 +16,7 @@ enum { MAX_PENDING_EDITS = 100000 };
 typedef struct replica_desc {
     secret secret;  // the last welcome's, which should be kept for good; zeros the first time
     uint64_t nonce; // random. A later replica that has the same one carries on its undo history,
-                    // but two at once must not, so a browser tab (which can be duplicated) keeps none.
+                    // but two at once must not.
     const char *name;
 
     // The base, where the owner has it. Elsewhere flattening, smoothing and roads show once the server

@@ -26,6 +26,8 @@ export interface EditorPlatform {
   openSocket(subprotocol: string): WebSocket;
   /** Keeps the secret that makes this the same person in every tab and session. */
   storage: Pick<Storage, "getItem" | "setItem">;
+  /** An editor that has closed may hand on its nonce, and with that its undo history. */
+  nonce?: number[] | undefined;
 }
 
 export const swatchSide = 64;
@@ -44,6 +46,7 @@ interface Question {
 /** Emits "report" when `report` has changed, and "dropped" when a socket has closed or failed. */
 export class Editor extends EventTarget {
   report: Report;
+  readonly nonce: number[];
   private readonly exports: EditorExports;
   private reportText = "";
   private socket?: WebSocket;
@@ -57,9 +60,11 @@ export class Editor extends EventTarget {
   ) {
     super();
     this.exports = client.exports as unknown as EditorExports;
-    const identity = crypto.getRandomValues(new Uint8Array(secretBytes + nonceBytes));
+    this.nonce = platform.nonce ?? [...crypto.getRandomValues(new Uint8Array(nonceBytes))];
     const kept = (platform.storage.getItem("secret") ?? "").split(",").map(Number);
-    identity.set(kept.length === secretBytes ? kept : new Uint8Array(secretBytes));
+    const identity = new Uint8Array(secretBytes + nonceBytes);
+    identity.set(kept.length === secretBytes ? kept : []);
+    identity.set(this.nonce, secretBytes);
     client.heap.lend(identity, (at) => this.exports.join(at));
     this.report = JSON.parse(client.heap.text(this.exports.report()));
     client.addEventListener("frame", () => this.catchUp());

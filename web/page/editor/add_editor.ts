@@ -8,14 +8,20 @@ import { addLinksPanel } from "./links";
 import { addPeoplePanel } from "./people";
 import { sketchCanvas } from "./sketch";
 import { statusBar } from "./status";
-import { storage } from "./storage";
+import { bequeathNonce, inheritNonce, storage } from "./storage";
 import { toolCard, toolHint } from "./tool_card";
 import { toolbar } from "./toolbar";
 
 export function addEditor(client: Client): void {
   const address = new URL("socket", location.href);
   address.protocol = address.protocol.replace("http", "ws");
-  const editor = new Editor(client, { openSocket: (protocol) => new WebSocket(address, protocol), storage });
+  const editor = new Editor(client, {
+    openSocket: (protocol) => new WebSocket(address, protocol),
+    storage,
+    nonce: inheritNonce(),
+  });
+  addEventListener("pagehide", () => editor.report.unsaved === 0 && bequeathNonce(editor.nonce));
+  addEventListener("pageshow", ({ persisted }) => persisted && inheritNonce()); // this page has come back
   addEventListener("visibilitychange", () => editor.catchUp());
   addEventListener("beforeunload", (event) => {
     editor.catchUp();

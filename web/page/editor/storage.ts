@@ -18,3 +18,24 @@ export const storage = {
     }
   },
 };
+
+// Two pages must never share a nonce, and a duplicated tab copies the session's storage. So the nonce is there
+// only between two pages, and only a reload takes it.
+export function bequeathNonce(nonce: number[]): void {
+  try {
+    sessionStorage.setItem(storageKey("nonce"), nonce.join());
+  } catch {
+    // The next page begins a new history.
+  }
+}
+
+export function inheritNonce(): number[] | undefined {
+  try {
+    const kept = sessionStorage.getItem(storageKey("nonce"));
+    sessionStorage.removeItem(storageKey("nonce"));
+    const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+    return arrival?.type === "reload" ? kept?.split(",").map(Number) : undefined;
+  } catch {
+    return undefined;
+  }
+}
