@@ -32,12 +32,13 @@ function tied(client: Client, label: string, name: string, control: HTMLInputEle
 }
 
 export function slider(client: Client, label: string, name: string, min: number, max: number): HTMLElement {
-  return tied(
-    client,
-    label,
-    name,
-    element("input", { type: "range", min: `${min}`, max: `${max}`, step: "any" }),
-  );
+  const input = element("input", { type: "range", min: `${min}`, max: `${max}`, step: "any" });
+  const decimals = Math.max(2 - Math.floor(Math.log10(max)), 0);
+  const row = tied(client, label, name, input);
+  client.addEventListener("frame", () => {
+    row.dataset.value = client.get(name).toFixed(decimals);
+  });
+  return row;
 }
 
 export function toggle(client: Client, label: string, name: string): HTMLElement {
