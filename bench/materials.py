@@ -1,4 +1,7 @@
-"""Packing time, and how near the maps derived from a lone colour picture come to the true ones."""
+"""Packing time, and how near the maps derived from a lone colour picture come to the true ones.
+
+No weight of that estimate is fitted, so each set's score is also its leave-one-out score.
+"""
 
 import json
 import subprocess
@@ -21,8 +24,11 @@ def pack(folder, size, threads, *references):
 
 
 def cropped(folder, *endings):
-    file = min(file for file in folder.iterdir() if any(ending in file.name for ending in endings))
-    return file, Image.open(file).convert("RGB").crop(CROP).resize((SIZE + OVERLAP,) * 2, Image.LANCZOS)
+    file = min(file for file in folder.iterdir() if any(ending in file.name.lower() for ending in endings))
+    picture = Image.open(file)
+    if picture.mode.startswith("I"):
+        picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    return file, picture.convert("RGB").crop(CROP).resize((SIZE + OVERLAP,) * 2, Image.LANCZOS)
 
 
 def inside(picture):
@@ -42,10 +48,11 @@ def seam_step(picture):
 
 def score(folder, work):
     """Correlations with the true height and normals, ours and then brightness's; seams after and before."""
-    _, colour = cropped(folder, "_Color", "_diff")
-    _, height = cropped(folder, "_Displacement", "_disp")
-    normal_file, normal = cropped(folder, "_Normal", "_nor_")
-    true_normal = (inside(normal)[..., :2] - 127.5) * [1, -1 if "dx" in normal_file.name.lower() else 1]
+    _, colour = cropped(folder, "_color", "_diff")
+    _, height = cropped(folder, "_disp", "_height")
+    normal_file, normal = cropped(folder, "_normal", "_nor_")
+    is_directx = any(word in normal_file.name.lower() for word in ("dx", "directx"))
+    true_normal = (inside(normal)[..., :2] - 127.5) * [1, -1 if is_directx else 1]
     colour.save(work / "lone.png")
     pack(work, SIZE, 1, work / "lone.png")
     ours, surface = Image.open(work / "lone_colour.png"), Image.open(work / "lone_surface.png")

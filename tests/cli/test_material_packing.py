@@ -143,7 +143,7 @@ def test_real_colours_alone_beat_brightness_as_height(pack, data, tmp_path):
         brightness, height = truths[name]
         gains.append(correlation(material.colour[32:, 32:, 3], height) - correlation(brightness, height))
         assert seam_step(material.colour[..., :3]) < 1.4
-    assert np.mean(gains) > 0.02
+    assert np.mean(gains) > 0.05
 
 
 def test_a_real_set_keeps_its_pixels(pack, data):
