@@ -47,6 +47,7 @@ file(GLOB shared_sources CONFIGURE_DEPENDS
   src/formats/height_tile.c
   src/formats/manifest.c
   src/formats/plant_library.c
+  src/formats/site_part.c
   src/formats/tiles.c
   src/kernels/drainage.c
   src/kernels/relief.c

@@ -1,6 +1,7 @@
 #include "client/bake_reader.h"
 
 #include "client/downloads.h"
+#include "client/stand_ins.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -22,6 +23,7 @@ static bool is_current; // the pointer was read, and named the opened bake
 static int failures_seen;
 static kept_heights kept[KEPT_HEIGHT_TILES];
 static uint32_t uses;
+static site_part shown_part;
 
 static bake_path path_in(const digest_text *bake, const char *file) {
     bake_path path;
@@ -144,9 +146,28 @@ const manifest *bake_poll(void) {
     return &world;
 }
 
+void bake_show_part(double west_m, double north_m, double east_m, double south_m, double spacing_m) {
+    shown_part = (site_part){west_m, north_m, east_m, south_m, spacing_m};
+}
+
+const site_part *bake_shown_part(void) {
+    return &shown_part;
+}
+
+// The tile itself, or the nearest coarser one that there is a file for.
+static tile_id held_tile_over(tile_id tile) {
+    while (!site_holds_tile(&shown_part, &world, tile)) {
+        tile = (tile_id){tile.set, tile.level + 1, tile.x / 2, tile.y / 2};
+    }
+    return tile;
+}
+
 const uint8_t *bake_tile(tile_id tile) {
-    shard_place place = tile_place(tile);
-    return download_entry(bake_file(place.file).text, place.entry, tile_size(&world, tile.set));
+    tile_id held = held_tile_over(tile);
+    shard_place place = tile_place(held);
+    const uint8_t *contents =
+        download_entry(bake_file(place.file).text, place.entry, tile_size(&world, tile.set));
+    return contents && held.level > tile.level ? stand_in_blocks(&world, tile, held, contents) : contents;
 }
 
 const uint8_t *bake_material(int step, int layer) {
@@ -158,28 +179,55 @@ const uint8_t *bake_whole(const char *file, size_t size) {
     return download_entry(bake_file(file).text, 0, size);
 }
 
-const height_tile *bake_heights(int level, int x, int y, bool may_fetch) {
+// Takes over the entry that was used longest ago. It holds nothing until its use is set.
+static kept_heights *make_room_for(tile_id id) {
     kept_heights *oldest = kept;
+    for (kept_heights *entry = kept; entry < kept + KEPT_HEIGHT_TILES; entry++) {
+        oldest = entry->use < oldest->use ? entry : oldest;
+    }
+    *oldest = (kept_heights){oldest->tile ? oldest->tile : client_allocate(sizeof(height_tile)), id.level,
+                             id.x, id.y};
+    return oldest;
+}
+
+static const height_tile *fetch_heights(tile_id id) {
+    bytes packed = {(uint8_t *)bake_tile(id), tile_size(&world, TILES_HEIGHTS)};
+    if (!packed.data) {
+        return NULL;
+    }
+    kept_heights *entry = make_room_for(id);
+    if (!height_tile_unpack(packed, world.has_holes, entry->tile)) {
+        download_reject(bake_file(tile_place(id).file).text);
+        return NULL;
+    }
+    entry->use = ++uses;
+    return entry->tile;
+}
+
+static const height_tile *stretch_heights(tile_id id, tile_id held) {
+    const height_tile *coarser = bake_heights(held.level, held.x, held.y, true);
+    if (!coarser) {
+        return NULL;
+    }
+    kept_heights *entry = make_room_for(id);
+    stand_in_heights(id, held, coarser, entry->tile);
+    entry->use = ++uses;
+    return entry->tile;
+}
+
+const height_tile *bake_heights(int level, int x, int y, bool may_fetch) {
     for (kept_heights *entry = kept; entry < kept + KEPT_HEIGHT_TILES; entry++) {
         if (entry->use && entry->level == level && entry->x == x && entry->y == y) {
             entry->use = ++uses;
             return entry->tile;
         }
-        oldest = entry->use < oldest->use ? entry : oldest;
     }
-
+    if (!may_fetch) {
+        return NULL;
+    }
     tile_id id = {TILES_HEIGHTS, level, x, y};
-    bytes packed = {may_fetch ? (uint8_t *)bake_tile(id) : NULL, tile_size(&world, TILES_HEIGHTS)};
-    if (!packed.data) {
-        return NULL;
-    }
-    *oldest = (kept_heights){oldest->tile ? oldest->tile : client_allocate(sizeof(height_tile)), level, x, y};
-    if (!height_tile_unpack(packed, world.has_holes, oldest->tile)) {
-        download_reject(bake_file(tile_place(id).file).text);
-        return NULL;
-    }
-    oldest->use = ++uses;
-    return oldest->tile;
+    tile_id held = held_tile_over(id);
+    return held.level > level ? stretch_heights(id, held) : fetch_heights(id);
 }
 
 const void *bake_source_tile(void *user __attribute__((unused)), tile_id tile) {

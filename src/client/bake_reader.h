@@ -3,6 +3,7 @@
 
 #include "client/host.h"
 #include "formats/height_tile.h"
+#include "formats/site_part.h"
 
 // Follows the world's pointer. Returns a manifest once for each bake that needs a new start, else NULL.
 const manifest *bake_poll(void);
@@ -23,6 +24,11 @@ bool bake_has_live_rules(void);
 
 // Reads the pointer again, to see whether the world has been baked anew.
 EXPORT(refresh) void bake_refresh(void);
+
+// For a static site that holds only some of the tiles. Call it before the first frame.
+EXPORT(showPart)
+void bake_show_part(double west_m, double north_m, double east_m, double south_m, double spacing_m);
+const site_part *bake_shown_part(void);
 
 // Where a file of the current bake lies in the world folder.
 typedef struct bake_path {

@@ -2,6 +2,7 @@
 // steep ground at a distance, lit from the side, with none of the world's edge close by.
 #include "client/first_view.h"
 
+#include "client/bake_reader.h"
 #include "client/heights.h"
 #include "render/views.h"
 
@@ -104,12 +105,17 @@ viewpoint first_view(const scene *scene) {
         }
     }
 
-    float hover_m = MAX(HOVER * world_extent_m(world), MIN(TREETOPS_M, 0.15f * world_extent_m(world)));
+    site_part part = *bake_shown_part();
+    vec2s span_m =
+        part.east_m > 0 ? (vec2s){{part.east_m - part.west_m, part.south_m - part.north_m}} : extent_m;
+    float side_m = MAX(span_m.x, span_m.y);
+    float hover_m = MAX(HOVER * side_m, MIN(TREETOPS_M, 0.15f * side_m));
     viewpoint best = {0};
     float best_score = -INFINITY;
     for (int y = 0; y < STANDS; y++) {
         for (int x = 0; x < STANDS; x++) {
-            viewpoint view = {{(x + 0.5) * extent_m.x / STANDS, 0, (y + 0.5) * extent_m.y / STANDS}};
+            viewpoint view = {{part.west_m + (x + 0.5) * span_m.x / STANDS, 0,
+                               part.north_m + (y + 0.5) * span_m.y / STANDS}};
             view.eye.y = surface_m(world, view.eye.x, view.eye.z) + hover_m;
             float score = best_view_from(&map, sun_direction(scene->settings.hour), &view);
             // From low down, the view holds every layer from the valley to the summit.

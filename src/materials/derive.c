@@ -84,7 +84,7 @@ bool derive_missing_maps(job *job, texture_set *set, float height_texels) {
         stretch_height(set);
     }
     if (!job_ok(job) || (!set->height.at && !height_from_colours(job, set, &set->height)) ||
- (!set->roughness.at && !roughness_from_colours(job, set))) {
+        (!set->roughness.at && !roughness_from_colours(job, set))) {
         return false;
     }
     if (!had_height && field_stretch(&set->height) < 1e-3f) {

@@ -264,7 +264,6 @@ def test_a_file_that_is_not_ours_is_never_replaced(knoll, world, tmp_path):
         ("unreal", "--tile-size", "100", 2, "at least 127"),
         ("images", "--spacing", "0.001", 1, "over the limit"),
         ("gltf", "--spacing", "0.001", 1, "over the limit"),
-        ("web", "--spacing", "2", 2, "whole world"),
     ],
 )
 def test_what_cannot_be_done_is_refused(knoll, world, tmp_path, target, option, value, status, message):

@@ -94,3 +94,40 @@ test("a site under any path shows the edits, with no server of ours", async (con
   assert.ok(snow[2] > 0.8 * snow[1], `${snow}`);
   assert.deepEqual([...missing, ...page.errors], []);
 });
+
+test("a site of a region leaves out far detail, and stretches coarser tiles there", async (context) => {
+  const rough = (x) => x / 100 + (x % 2);
+  const long = bakeWorld({
+    columns: 2049,
+    rows: 9,
+    cell: 1,
+    heightAt: rough,
+    recipe: `resolution: 2048
+plants: none
+surface: {texture_size: 32}
+layers: [{name: grass, material: "builtin:grass"}, {name: snow, material: "builtin:snow", where: {height_m: {above: 15}}}]`,
+  });
+  const site = (name, ...options) => {
+    knoll(["export", long, "--to", "web", "-o", join(dirname(long), name), ...options]);
+    return join(dirname(long), name);
+  };
+  const heightFiles = (folder) =>
+    readdirSync(folder, { recursive: true }).flatMap((name) => name.match(/heights\/(.*)\.bin/)?.[1] ?? []);
+  const part = site("part", "--region", "0,0,300,8");
+  assert.deepEqual(heightFiles(part).sort(), ["0/0_0", "1/0_0", "2/0_0", "3/0_0"]);
+  assert.deepEqual(heightFiles(site("coarse", "--spacing", "4")).sort(), ["2/0_0", "3/0_0"]);
+
+  const host = await serveFolders({ "/": part });
+  context.after(host.close);
+  const page = await newPage(browser, { viewport: { width: 80, height: 60 } });
+  const missing = [];
+  page.on("response", (response) => response.ok() || missing.push(response.url()));
+  const link = "camera=1901,22,4,0,-89&time=0&ui=0&samples=1&shadows=0&clouds=0&pom=0&pages=32";
+  await page.goto(new URL(`?${link}`, host.url).href);
+  await page.evaluate("knoll.settled()");
+  const height = await page.evaluate("knoll.client.exports.groundHeight(1901, 4)");
+  assert.ok(Math.abs(height - 19.01) < 0.01, `${height}`);
+  const snow = pixelAt(PNG.sync.read(await page.screenshot()), 40, 30);
+  assert.ok(snow[2] > 0.8 * snow[1], `${snow}`);
+  assert.deepEqual([...missing, ...page.errors], []);
+});
