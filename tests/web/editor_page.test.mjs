@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
 import { PNG } from "pngjs";
-import { launchBrowser, newPage } from "./support/browser.mjs";
+import { launchBrowser, newPage, stopDrawing } from "./support/browser.mjs";
 import { difference, pixelAt } from "./support/pictures.mjs";
 import { serve } from "./support/served_world.mjs";
 import { bakeMeadow } from "./support/worlds.mjs";
@@ -23,13 +23,14 @@ after(() => Promise.all([browser.close(), server.kill()]));
 const [width, height] = [960, 720];
 const view = "camera=128,86,128,0,-90&time=0&samples=1&shadows=0&clouds=0&pom=0&pages=32";
 
-async function join(role) {
+async function join(role, { draws }) {
   const page = await newPage(browser, {
     viewport: { width, height },
     deviceScaleFactor: 1 / 15,
     ignoreHTTPSErrors: true,
   });
   page.on("dialog", (dialog) => dialog.accept());
+  if (!draws) await stopDrawing(page);
   await page.request.get(server.links[role]);
   await page.goto(`${home}?${view}`);
   await settled(page);
@@ -57,7 +58,7 @@ async function take(page, tool, options) {
 
 const dab = (page) => page.mouse.click(width / 2, height / 2);
 
-const [ann, bob] = [await join("admin"), await join("edit")];
+const [ann, bob] = [await join("admin", { draws: false }), await join("edit", { draws: true })];
 let peak;
 
 test("a name is shown to others as text", async () => {
@@ -89,6 +90,14 @@ test("its flanks turn to rock, and a reload shows the very same", async () => {
   await bob.reload();
   assert.ok(difference(await picture(bob), sculpted) < 0.5);
   assert.match(await bob.getByLabel("Your name").inputValue(), /^<img/);
+  await stopDrawing(bob);
+});
+
+test("a stroke from before the reload can be undone and redone", async () => {
+  await bob.keyboard.press("Control+z");
+  await hasHill(ann, 60);
+  await bob.keyboard.press("Control+y");
+  await hasHill(ann, peak);
 });
 
 test("a stroke made while the server is down arrives after its restart, and can be undone", async () => {
