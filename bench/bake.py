@@ -24,7 +24,8 @@ CLIFF_SHARE = 0.2
 def bake(recipe, *options):
     """Seconds and peak bytes of the whole process."""
     start = time.perf_counter()
-    command = [report.KNOLL, "bake", recipe, "-o", "world", "--no-pages", *map(str, options)]
+    command = [report.KNOLL, "bake", recipe, "-o", "world", "--no-pages", "--plants", "none"]
+    command += map(str, options)
     done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], capture_output=True, check=True)
     return time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024
 
@@ -114,7 +115,8 @@ def main():
             race(name, generate(SIDE))
         scaling(write_recipe(terrains.mosaic(SIDE))[1])
         pages()
-        larger_than_memory()
+        if LARGE_SIDE:
+            larger_than_memory()
 
 
 if __name__ == "__main__":

@@ -47,12 +47,20 @@ def medians(*contenders, runs=RUNS):
     return [statistics.median(times) for times in zip(*rounds)]
 
 
+def cells(*texts):
+    print(f"| {' | '.join(map(str, texts))} |", flush=True)
+
+
+def table(title, *columns):
+    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+
+
 def heading(title):
-    print(f"\n### {title}\n\n| Work | Knoll | Peer | Result | Target | Met |\n|---|---|---|---|---|---|")
+    table(title, "Work", "Knoll", "Peer", "Result", "Target", "Met")
 
 
 def row(work, ours, theirs, result, target, met):
-    print(f"| {work} | {ours} | {theirs} | {result} | {target} | {'yes' if met else 'NO'} |", flush=True)
+    cells(work, ours, theirs, result, target, "yes" if met else "NO")
 
 
 def speed_row(work, our_seconds, their_seconds, target_ratio):

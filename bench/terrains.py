@@ -1,5 +1,7 @@
 """Large terrains for benchmarks. Each takes a side and gives the same heights every time."""
 
+import os
+
 import numpy as np
 from osgeo import gdal
 
@@ -45,7 +47,8 @@ def terraced(side, seed=2):
     return np.rint(heights).astype(np.int16)
 
 
-ALL = {"real mosaic": mosaic, "rough noise": rough, "16-bit flats": terraced}
+KINDS = [("real mosaic", mosaic), ("rough noise", rough), ("16-bit flats", terraced)]
+ALL = dict(KINDS[:int(os.environ.get("KNOLL_BENCH_TERRAINS", len(KINDS)))])
 
 
 def write(path, heights, cell_m=CELL_M):
