@@ -65,7 +65,8 @@ int main(int argc, char **argv) {
     time_mask("`knoll_mask_arrays`, slope", KNOLL_MASK_SLOPE, heights_m, side);
     time_mask("`knoll_mask_arrays`, flow", KNOLL_MASK_FLOW, heights_m, side);
     time_compression("`knoll_compress_pixels`, fast", KNOLL_QUALITY_FAST, (knoll_pixels){rgba, side, side});
-    time_compression("`knoll_compress_pixels`, default", KNOLL_QUALITY_DEFAULT, (knoll_pixels){rgba, side, side});
+    time_compression("`knoll_compress_pixels`, default", KNOLL_QUALITY_DEFAULT,
+                     (knoll_pixels){rgba, side, side});
     free(heights_m);
     free(rgba);
     return EXIT_SUCCESS;

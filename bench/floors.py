@@ -60,7 +60,8 @@ def main():
     )
     for (stage, (count, moved, new, operations)), seconds in zip(STAGES.items(), times):
         floors = count * (moved / copying + new / touching), count * operations / operating
-        report.cells(stage, *(f"{time:.3f} s" for time in (seconds, *floors)), f"{seconds / max(floors):.1f}x")
+        shown = [f"{time:.3f} s" for time in (seconds, *floors)]
+        report.cells(stage, *shown, f"{seconds / max(floors):.1f}x")
 
 
 if __name__ == "__main__":

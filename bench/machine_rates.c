@@ -57,7 +57,7 @@ int main(void) {
     memcpy(block, block + BLOCK_BYTES, BLOCK_BYTES);
     double copied_s = machine_seconds();
     double operations = operate();
-    printf("%g %g %g\n", 2.0 * BLOCK_BYTES / (copied_s - touched_s), 2.0 * BLOCK_BYTES / (touched_s - start_s),
-           operations / (machine_seconds() - copied_s));
+    printf("%g %g %g\n", 2.0 * BLOCK_BYTES / (copied_s - touched_s),
+           2.0 * BLOCK_BYTES / (touched_s - start_s), operations / (machine_seconds() - copied_s));
     return EXIT_SUCCESS;
 }

@@ -23,6 +23,7 @@ COPIES = {
     "dem.asc": "-of AAIGrid",
     "dem.img": "-of HFA",
 }
+TARGETS = "images", "terrain3d", "unity", "unreal", "gltf", "web"
 COMMANDS = [
     "--version",
     *(f"info {name}" for name in ("dem.tif", "dem.r32", *COPIES)),
@@ -33,7 +34,7 @@ COMMANDS = [
     "bake world.yaml -o world --fresh",
     "bake world.yaml -o world",
     "info world",
-    *(f"export world --to {name} -o {name}" for name in ("images", "terrain3d", "unity", "unreal", "gltf", "web")),
+    *(f"export world --to {name} -o {name}" for name in TARGETS),
 ]
 
 
@@ -76,8 +77,8 @@ def take_turn(side):
         yield f"`{re.sub(r' -o [^ ]+', '', words)}`", knoll(words)
     yield "`bake`, after one rule changes", bake_changed_rule()
     yield from serve_and_edit()
-    said = subprocess.check_output([report.BUILD / "api_calls", str(side), "dem.r32", "picture.rgba"], text=True)
-    for name, seconds in re.findall(r"(.+): (\S+)", said):
+    calls = [report.BUILD / "api_calls", str(side), "dem.r32", "picture.rgba"]
+    for name, seconds in re.findall(r"(.+): (\S+)", subprocess.check_output(calls, text=True)):
         yield name, float(seconds)
 
 

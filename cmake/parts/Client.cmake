@@ -50,6 +50,7 @@ file(GLOB shared_sources CONFIGURE_DEPENDS
   src/formats/site_part.c
   src/formats/tiles.c
   src/kernels/drainage.c
+  src/kernels/plant_cover.c
   src/kernels/relief.c
   src/kernels/rules.c
   src/kernels/run/block_decode.c

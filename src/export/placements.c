@@ -117,7 +117,8 @@ static bool scatter_block(void *context, int index, int) {
                              source->edits.land,
                              snapshot_layers(source->edits.snapshot),
                              receive_plants,
-                             block};
+                             block,
+                             (uint32_t)((1 - block->share) * UINT32_MAX)};
     return world_scatter(source->job, &source->world, scatter->library, &region);
 }
 

@@ -1,18 +1,18 @@
 #include "plants/habitat.h"
 
 #include "base/memory.h"
-#include "kernels/rule_cover.h"
+#include "kernels/plant_cover.h"
 #include "kernels/run/block_codec.h"
 #include "plants/edited_ground.h"
+#include "terrain/stencils.h"
 
 #include <math.h>
-
-static_assert(HABITAT_STRIDE % LANES == 0, "rules read whole lanes");
+#include <string.h>
 
 // Heights are read this much finer than the nodes, so that plants stand on the ground that is drawn.
 enum { HEIGHTS_A_STEP = 4, MASK_PLANES = MASK_COUNT + MAX_MASK_IMAGES };
 
-typedef float mask_planes[MASK_PLANES][HABITAT_NODES];
+typedef float mask_planes[MASK_PLANES][HABITAT_PLANE];
 
 typedef struct workbench {
     mask_planes masks;
@@ -128,22 +128,19 @@ static void read_shape(habitat *habitat, mask_planes masks) {
     }
     const knoll_mask_settings *settings = &habitat->source->ground.manifest->masks;
     float2 per_span = {(float)(0.5 / habitat->grid.step_x_m), (float)(0.5 / habitat->grid.step_z_m)};
-    for (int node = 0; node < HABITAT_NODES; node += LANES) {
+    for (int node = 0; node < HABITAT_NODES; node++) {
         const float *centre = &heights_m[node / HABITAT_STRIDE + 1][node % HABITAT_STRIDE + 1];
         const int stride = COUNT_OF(heights_m[0]);
-        vf east = clamp_f((load_f32(centre + 1) - load_f32(centre - 1)) * per_span[X], -1e3f, 1e3f);
-        vf south =
-            clamp_f((load_f32(centre + stride) - load_f32(centre - stride)) * per_span[Y], -1e3f, 1e3f);
-        vf aspect = atan2_f(-east, south) * DEGREES_PER_RADIAN;
-        store_f32(habitat->rise_x + node, east);
-        store_f32(habitat->rise_z + node, south);
-        store_f32(masks[MASK_HEIGHT] + node, load_f32(centre));
-        store_f32(masks[MASK_SLOPE] + node,
-                  atan2_f(sqrt_f(east * east + south * south), 1.0f) * DEGREES_PER_RADIAN);
-        store_f32(masks[MASK_ASPECT] + node, choose_f(aspect < 0.0f, aspect + 360.0f, aspect));
-        store_f32(masks[MASK_DEPTH] + node,
-                  settings->has_sea ? max_f((float)settings->sea_level_m - load_f32(centre), 0.0f) : 0.0f);
+        masks[MASK_HEIGHT][node] = *centre;
+        masks[MASK_SLOPE][node] = habitat->rise_x[node] =
+            CLAMP((centre[1] - centre[-1]) * per_span[X], -1e3f, 1e3f);
+        masks[MASK_ASPECT][node] = habitat->rise_z[node] =
+            CLAMP((centre[stride] - centre[-stride]) * per_span[Y], -1e3f, 1e3f);
     }
+    memset(habitat->rise_z + HABITAT_NODES, 0, (HABITAT_PLANE - HABITAT_NODES) * sizeof(float));
+    uint32_t wanted = MASK_BIT(MASK_SLOPE) | MASK_BIT(MASK_ASPECT) | MASK_BIT(MASK_DEPTH);
+    finish_masks_params params = masks_finish(settings, wanted, HABITAT_PLANE, HABITAT_PLANE);
+    compute_launch(NULL, &(kernel_launch){&kernel_finish_masks, &params, HABITAT_NODES, 1, {{masks}}});
 }
 
 // `mask` is as in a rule_range. One that no species reads is not fetched.
@@ -195,41 +192,29 @@ static void read_stored_map(const habitat *habitat, const plant_map *map, float 
     }
 }
 
-// Woody plants gather in hollows and on slopes that face north, so that forests follow the land.
-static vf clumps_at(const plant_species *species, const rule_site *site, vf rise_z) {
-    float per_metre = 1.0f / species->clump_size_m;
-    int octaves = species->kind == PLANT_TREE ? 5 : 3;
-    vf noise = noise_fractal(site->x_m * per_metre, site->z_m * per_metre, octaves, 0.65f, species->seed);
-    if (species->kind == PLANT_TREE || species->kind == PLANT_BUSH) {
-        noise += 0.8f * site_value(site, MASK_CAVITY) + 0.6f * clamp_f(rise_z, -0.3f, 0.3f);
-    }
-    return mix_f(1.0f, smoothstep_f(-0.04f, 0.18f, noise), species->clumping);
-}
-
 static void find_cover(habitat *habitat, int index, mask_planes masks) {
     const plant_header *header = habitat->source->library->header;
-    for (int node = 0; node < HABITAT_NODES; node += LANES) {
-        rule_site site = {masks[0] + node, masks[MASK_COUNT] + node, HABITAT_NODES,
-                          (float)node_x_m(habitat, node) +
-                              to_float(lane_index()) * (float)habitat->grid.step_x_m,
-                          (float)node_z_m(habitat, node)};
-        site_noise noise;
-        noise.count = 0;
-        vf cover = 0.0f;
-        bool has_rules = false;
-        for (const rule *rule = header->rules.rules; rule < header->rules.rules + header->rules.rule_count;
-             rule++) {
-            if (rule->layer == index) {
-                has_rules = true;
-                cover = max_f(cover, rule_cover(rule, &site, &noise));
-            }
-        }
-        cover = has_rules ? cover : 1.0f;
-        if (any_lane(cover > 0.0f)) {
-            cover *= clumps_at(&header->species[index], &site, load_f32(habitat->rise_z + node));
-        }
-        store_f32(habitat->cover[index] + node, saturate_f(cover));
-    }
+    const plant_species *species = &header->species[index];
+    habitat_grid grid = habitat->grid;
+    plant_cover_params params = {.species = index,
+                                 .stride = HABITAT_STRIDE,
+                                 .plane = HABITAT_PLANE,
+                                 .west_m = (float)grid.west_m,
+                                 .north_m = (float)grid.north_m,
+                                 .step_x_m = (float)grid.step_x_m,
+                                 .step_z_m = (float)grid.step_z_m,
+                                 .clump_size_m = species->clump_size_m,
+                                 .clumping = species->clumping,
+                                 .clump_octaves = species->kind == PLANT_TREE ? 5 : 3,
+                                 .is_woody = species->kind == PLANT_TREE || species->kind == PLANT_BUSH,
+                                 .seed = species->seed};
+    compute_launch(
+        NULL,
+        &(kernel_launch){&kernel_plant_cover,
+                         &params,
+                         HABITAT_NODES,
+                         1,
+                         {{(void *)&header->rules}, {masks}, {habitat->rise_z}, {habitat->cover[index]}}});
 }
 
 // The layers as they are drawn: the bake's, or those that edited ground has been given since.
@@ -261,16 +246,18 @@ static bool read_weights(const habitat *habitat, workbench *bench) {
 
 static void find_footing(habitat *habitat, int index, const workbench *bench) {
     const plant_species *species = &habitat->source->library->header->species[index];
-    for (int node = 0; node < HABITAT_NODES; node++) {
-        float sum = 0.0f;
-        float total = 1e-9f;
-        for (int layer = 0; layer < habitat->source->ground.manifest->rules.layer_count; layer++) {
+    float sums[HABITAT_NODES] = {0};
+    float totals[HABITAT_NODES] = {0};
+    for (int layer = 0; layer < habitat->source->ground.manifest->rules.layer_count; layer++) {
+        for (int node = 0; node < HABITAT_NODES; node++) {
             // The strongest layer hides the others when they are drawn, so it also decides what grows.
             float share = (float)(bench->weights[layer][node] * bench->weights[layer][node]);
-            sum += share * species->on_layer[layer];
-            total += share;
+            sums[node] += share * species->on_layer[layer];
+            totals[node] += share;
         }
-        habitat->footing[index][node] = sum / total;
+    }
+    for (int node = 0; node < HABITAT_NODES; node++) {
+        habitat->footing[index][node] = sums[node] / (totals[node] + 1e-9f);
     }
 }
 

@@ -9,8 +9,9 @@
 enum {
     HABITAT_STEPS = 32,
     HABITAT_SIDE = HABITAT_STEPS + 1,
-    HABITAT_STRIDE = ROUND_UP(HABITAT_SIDE, 4), // whole lanes
+    HABITAT_STRIDE = HABITAT_SIDE,
     HABITAT_NODES = HABITAT_SIDE * HABITAT_STRIDE,
+    HABITAT_PLANE = ROUND_UP(HABITAT_NODES, KERNEL_ROW_MULTIPLE),
 };
 
 // The tiles of heights that lie under a cell.
@@ -32,9 +33,9 @@ typedef struct habitat {
     habitat_grid grid;
     height_square heights;
 
-    float rise_x[HABITAT_NODES], rise_z[HABITAT_NODES]; // metres a metre
+    float rise_x[HABITAT_NODES], rise_z[HABITAT_PLANE]; // metres a metre
     // For the species of the cell's tier, from 0 to 1: what its rules and clumps allow, and its layers.
-    float cover[MAX_SPECIES][HABITAT_NODES];
+    float cover[MAX_SPECIES][HABITAT_PLANE];
     float footing[MAX_SPECIES][HABITAT_NODES];
 } habitat;
 

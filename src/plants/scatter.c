@@ -200,13 +200,19 @@ static void try_point(scattering *work, const lattice *lattice, int column, int 
     const habitat *habitat = &work->habitat;
     const manifest *manifest = habitat->source->ground.manifest;
     spot spot = {.hash = LANE(hash_cell(column, row, lattice->kind), 0)};
+    if (spot.hash > UINT32_MAX - habitat->source->thinning) {
+        return;
+    }
     float4 draw = draws(spot.hash, 1);
     // Each row is slid along by its own amount, so that no columns line up.
     spot.x_m = (column + JITTER * draw[X] + draws((uint32_t)row, lattice->kind)[X]) * lattice->spacing_m;
     spot.z_m = (row + JITTER * draw[Y]) * lattice->spacing_m;
     double x = (spot.x_m - habitat->grid.west_m) / habitat->grid.step_x_m;
     double z = (spot.z_m - habitat->grid.north_m) / habitat->grid.step_z_m;
-    if (x < 0 || z < 0 || x >= HABITAT_STEPS || z >= HABITAT_STEPS ||
+    // A plant's position is a float, which must not round up into the next cell.
+    double side_m = HABITAT_STEPS * habitat->grid.step_z_m;
+    if (x < 0 || z < 0 || (float)spot.x_m >= (float)(habitat->grid.west_m + side_m) ||
+        (float)spot.z_m >= (float)(habitat->grid.north_m + side_m) ||
         spot.x_m > manifest_extent_x_m(manifest) || spot.z_m > manifest_extent_z_m(manifest)) {
         return;
     }

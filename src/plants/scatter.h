@@ -53,6 +53,7 @@ typedef struct scatter_source {
     // suits its tier. The last four tiles of heights that it asks for must last until scatter_fill returns.
     ground_source ground;
     retexturer *retexturer; // of the same land, if there is one
+    uint32_t thinning;      // leaves out the plants whose `random` is over UINT32_MAX less this
 } scatter_source;
 
 // The most plants that a cell of this tier can hold.

@@ -70,12 +70,14 @@ static bool scatter_cells(const scatter_source *source, const scatter_region *re
     double extent_x_m = manifest_extent_x_m(source->ground.manifest);
     double extent_z_m = manifest_extent_z_m(source->ground.manifest);
     SCOPED plant_instance *plants = ALLOC(job, plant_instance, scatter_capacity(source->library, tier));
-    // A position can round up into the next cell.
-    const double rounding_m = 0.25;
-    scatter_cell cell = {tier, .z = cell_at(region->north_m - rounding_m, extent_z_m, tier)};
-    for (; job_advance(job, 0) && cell.z <= cell_at(region->south_m, extent_z_m, tier); cell.z++) {
-        cell.x = cell_at(region->west_m - rounding_m, extent_x_m, tier);
-        for (; cell.x <= cell_at(region->east_m, extent_x_m, tier); cell.x++) {
+    double side_m = scatter_cell_side_m(tier);
+    scatter_cell cell = {tier, .z = cell_at(region->north_m, extent_z_m, tier)};
+    for (; job_advance(job, 0) && cell.z * side_m < region->south_m &&
+           cell.z <= cell_at(region->south_m, extent_z_m, tier);
+         cell.z++) {
+        cell.x = cell_at(region->west_m, extent_x_m, tier);
+        for (; cell.x * side_m < region->east_m && cell.x <= cell_at(region->east_m, extent_x_m, tier);
+             cell.x++) {
             int count = keep_inside(region, plants, scatter_fill(source, cell, plants));
             if (!job_ok(job) || (count > 0 && !region->receive(region->user, plants, count))) {
                 return false;
@@ -89,7 +91,8 @@ bool world_scatter(job *job, const baked_world *world, const plant_library *libr
                    const scatter_region *region) {
     ON_EXIT(kept_tiles_free) kept_tiles tiles = {job, world};
     ground_source ground = {&world->manifest, kept_tiles_get, &tiles, region->land, region->painted_layers};
-    scatter_source source = {job, library, ground, retexturer_create(job, &ground, DRAIN_AT_ONCE)};
+    scatter_source source = {job, library, ground, retexturer_create(job, &ground, DRAIN_AT_ONCE),
+                             region->thinning};
     bool is_done = source.retexturer && scatter_cells(&source, region);
     retexturer_destroy(source.retexturer);
     return is_done;

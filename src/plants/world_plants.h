@@ -27,6 +27,7 @@ typedef struct scatter_region {
     const struct layer_names *painted_layers;
     plant_receiver *receive;
     void *user;
+    uint32_t thinning; // as in scatter_source
 } scatter_region;
 
 // Gives every plant of the tier that stands in the region, cell by cell in reading order, on the calling

@@ -94,22 +94,26 @@ static double texel_at(texel_axis axis, int point) {
     return CLAMP(axis.first + point * axis.texels_a_point - 0.5, 0, axis.texel_count - 1);
 }
 
-// By way of whole numbers, since WASM has no vector conversion between bytes and floats.
 typedef VECTOR(int32_t, 4) texel_numbers;
 
+// With masks and exact scales, since neither SSE2 nor WASM converts bytes to floats quickly.
 static texel_channels channels_of(texel_bytes texel) {
-    return __builtin_convertvector(__builtin_convertvector(texel, texel_numbers), texel_channels);
+    int32_t word;
+    memcpy(&word, &texel, sizeof word);
+    texel_numbers apart =
+        (texel_numbers){word, word, word, word >> 8} & (texel_numbers){0xff, 0xff00, 0xff0000, 0xff0000};
+    return __builtin_convertvector(apart, texel_channels) * (texel_channels){1, 0x1p-8f, 0x1p-16f, 0x1p-16f};
 }
 
 static texel_channels texel_along(const texel_bytes *row, float x) {
-    float east = x - __builtin_floorf(x);
+    float east = x - (float)(int)x;
     texel_channels west = channels_of(row[(int)x]);
     return west + (channels_of(row[(int)x + (east > 0)]) - west) * east;
 }
 
 // Texels' centres lie on whole numbers, and (x, y) must lie among them. Channels run to 255.
 static texel_channels texel_between(const texel_bytes *texels, int stride, float x, float y) {
-    float south = y - __builtin_floorf(y);
+    float south = y - (float)(int)y;
     texel_channels north = texel_along(texels + (int)y * stride, x);
     return north + (texel_along(texels + ((int)y + (south > 0)) * stride, x) - north) * south;
 }

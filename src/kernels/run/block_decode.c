@@ -6,7 +6,7 @@
 
 typedef uint8_t decoded_block[BLOCK_TEXELS][4];
 
-typedef VECTOR(int32_t, 4) channel_ints;
+typedef VECTOR(int16_t, 4) channel_ints;
 typedef VECTOR(uint8_t, 4) channel_bytes;
 
 typedef struct bit_reader {
@@ -40,7 +40,7 @@ static void take_ends(bit_reader *reader, const bc7_mode *mode, channel_ints *en
     int bits[4] = {mode->colour_bits, mode->colour_bits, mode->colour_bits, mode->alpha_bits};
     for (int c = 0; c < 4; c++) {
         for (int end = 0; end < 2 * mode->subsets; end++) {
-            ends[end][c] = take_bits(reader, bits[c]);
+            ends[end][c] = (int16_t)take_bits(reader, bits[c]);
         }
     }
     int parity_bits = mode->parity != PARITY_NONE;
@@ -50,16 +50,17 @@ static void take_ends(bit_reader *reader, const bc7_mode *mode, channel_ints *en
         }
         for (int c = 0; c < 4; c++) {
             ends[end][c] =
-                bits[c] ? BC7_EXPAND(ends[end][c] << parity_bits | parity, bits[c] + parity_bits) : 255;
+                (int16_t)(bits[c] ? BC7_EXPAND(ends[end][c] << parity_bits | parity, bits[c] + parity_bits)
+                                  : 255);
         }
     }
 }
 
 // Each index becomes its share of the second endpoint, in sixty-fourths.
-static void take_weights(bit_reader *reader, int bits, int anchor_texels, int *weights) {
+static void take_weights(bit_reader *reader, int bits, int anchor_texels, int16_t *weights) {
     int step = (64 << 16) / ((1 << bits) - 1);
     for (int i = 0; i < BLOCK_TEXELS; i++) {
-        weights[i] = (take_bits(reader, bits - (anchor_texels >> i & 1)) * step + (1 << 15)) >> 16;
+        weights[i] = (int16_t)((take_bits(reader, bits - (anchor_texels >> i & 1)) * step + (1 << 15)) >> 16);
     }
 }
 
@@ -80,21 +81,21 @@ static void decode_bc7(const uint8_t *block, decoded_block texels) {
     int anchors = mode->subsets > 1 ? bc7_anchors[row] : 0;
 
     channel_ints ends[2 * BC7_MAX_SUBSETS] = {0};
-    int weights[2][BLOCK_TEXELS];
+    int16_t weights[2][BLOCK_TEXELS];
     take_ends(&reader, mode, ends);
     take_weights(&reader, mode->index_bits, 1 | 1 << BC7_ANCHOR(anchors, 1) | 1 << BC7_ANCHOR(anchors, 2),
                  weights[0]);
     if (mode->scalar_index_bits) {
         take_weights(&reader, mode->scalar_index_bits, 1, weights[1]);
     }
-    const int *colour_weights = weights[mode->scalar_index_bits && swapped];
-    const int *scalar_weights = weights[mode->scalar_index_bits && !swapped];
+    const int16_t *colour_weights = weights[mode->scalar_index_bits && swapped];
+    const int16_t *scalar_weights = weights[mode->scalar_index_bits && !swapped];
     for (int end = 0; end < 2 * mode->subsets; end++) {
-        int rotated = ends[end][scalar];
+        int16_t rotated = ends[end][scalar];
         ends[end][scalar] = ends[end][ALPHA];
         ends[end][ALPHA] = rotated;
     }
-    channel_ints is_scalar = (channel_ints){0, 1, 2, 3} == scalar;
+    channel_ints is_scalar = (channel_ints){0, 1, 2, 3} == (int16_t)scalar;
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         const channel_ints *pair = ends + 2 * ((shape >> i & 1) + 2 * (shape >> (16 + i) & 1));
         channel_ints weight = (is_scalar & scalar_weights[i]) | (~is_scalar & colour_weights[i]);
