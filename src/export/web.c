@@ -101,6 +101,8 @@ bool export_web(const export_work *work) {
     print(work->text,
           "Put this folder on any static host, under any path. WebGPU needs HTTPS, or localhost:\n"
           "  python3 -m http.server --bind 127.0.0.1\n");
+    bool has_preview =
+        path_exists(path_format("%s/" PREVIEW_FILE, work->desc->world).text); // a user may remove it
     return write_client(work, &part) && write_edits(work) && copy_bake(work, &part) &&
-           copy_file(work, work->desc->world, WORLD_FOLDER, PREVIEW_FILE);
+           (!has_preview || copy_file(work, work->desc->world, WORLD_FOLDER, PREVIEW_FILE));
 }

@@ -32,11 +32,13 @@ export function addLinksPanel(editor: Editor): void {
   const refresh = async () => {
     const working = (await table(editor, "links", 3)).filter(({ fields }) => fields[2] !== "revoked");
     list.replaceChildren(...working.map(({ fields, name }) => rowOf(fields, name)));
+    form.hidden = false;
   };
   const invite = () =>
     run(`invite ${quoted(label.value.trim() || "Guest")} ${role.value}`, "Copy the new link to send it.");
 
   const form = row(label, role, button("Make a link that can be revoked by itself", invite, "Invite"));
+  form.hidden = true; // a server for this machine alone has no links, and says so
   role.style.flex = "none";
   const run: ReturnType<typeof addAdminPanel> = addAdminPanel(editor, "Links", refresh, list, form);
 }

@@ -78,7 +78,8 @@ export function statusBar(editor: Editor): HTMLElement {
   follow(editor, (report) => {
     undo.hidden = redo.hidden = !mayEdit(report);
     undo.disabled = report.undoable + report.unsaved === 0;
-    redo.disabled = report.redoable === 0;
+    // The server's counts leave out what is waiting for it.
+    redo.disabled = report.redoable === 0 && (report.connection === "online" || report.unsaved === 0);
     [state.className, state.textContent] = stateOf(report);
   });
   return element(
