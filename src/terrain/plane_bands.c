@@ -11,7 +11,7 @@
 
 // Bands are whole rows of blocks. A read of a few cells fetches its blocks, for the reads that will follow
 // it.
-enum { BLOCK_SIDE = 64, FEW_CELLS = 256, KEPT_BLOCKS = 61 };
+enum { BLOCK_SIDE = 64, FEW_CELLS = 1024, KEPT_BLOCKS = 61 };
 
 typedef struct kept_block {
     pthread_mutex_t lock;

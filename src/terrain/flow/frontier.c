@@ -79,6 +79,15 @@ static bool sort_into_visits(frontier *front) {
     return true;
 }
 
+// A rank's share of the windows begins level with its share of the map.
+static int first_window_of(const frontier *front, int rank) {
+    const drainage *map = front->map;
+    int rank_count = ranks_count(map->job);
+    int64_t top = share_start(map->height, rank, rank_count) + front->shift;
+    return rank == rank_count ? front->window_count
+                              : (int)MIN(top * front->windows_across / map->side, front->window_count);
+}
+
 // Leaves this rank with the cells of its own share of the windows, as if its first worker had deferred them.
 static bool deal_cells(frontier *front) {
     job *job = front->map->job;
@@ -88,8 +97,8 @@ static bool deal_cells(frontier *front) {
         return false;
     }
     for (int rank = 1; rank <= rank_count; rank++) {
-        starts[rank] =
-            front->window_ends[share_start(front->window_count, rank, rank_count) - 1] * sizeof(cell_place);
+        int first = first_window_of(front, rank);
+        starts[rank] = first > 0 ? front->window_ends[first - 1] * sizeof(cell_place) : 0;
     }
     bytes received;
     bool is_dealt = ranks_deal(job, front->cells, starts, &received);
