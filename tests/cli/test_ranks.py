@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import rasters
+from plant_models import card, write_model
 
 KNOLL = os.environ["KNOLL"]
 # Any user may run it, on any number of cores, and it stays on this machine.
@@ -45,10 +46,10 @@ def ground():
     return np.round(40 + 18 * np.sin(x / 37 + z / 90) * np.cos(z / 41) - z / 30 + noise).astype(np.float32)
 
 
-def write_recipe(folder, text, resolution=600, density=0):
+def write_recipe(folder, text, resolution=600, density=0, plants="none"):
     recipe = folder / "world.yaml"
     surface = f"surface: {{texture_size: 32, page_texels_per_m: {density}}}"
-    recipe.write_text(f"plants: none\nresolution: {resolution}\n{surface}\n{text}")
+    recipe.write_text(f"plants: {plants}\nresolution: {resolution}\n{surface}\n{text}")
     return recipe
 
 
@@ -58,7 +59,7 @@ def plain_recipe(folder, steep_deg=20, **settings):
 
 
 def coast(folder):
-    """Overlapping tiles, fitted layers, a sea, voids that no tag names, and a colour map."""
+    """Overlapping tiles, fitted layers, a sea, voids that no tag names, a colour map and a tree."""
     heights = ground()
     heights[150:420, 40:90] = -9999
     (folder / "tiles").mkdir()
@@ -67,7 +68,9 @@ def coast(folder):
         rasters.save(folder / f"tiles/{top}.tif", heights[top : top + 350], options=["TILED=YES"], **place)
     colours = np.stack([rasters.hills(90, 200) * scale for scale in (250, 200, 90)]).astype(np.uint8)
     rasters.save(folder / "colours.png", colours, "PNG")
-    return write_recipe(folder, "heightmap: tiles\nsea_level_m: 12\ncolour_map: colours.png", 200)
+    write_model(folder / "models/Oak.gltf", {"Bark_Oak": card(0, 3), "Leaves_Oak": card(2, 6)})
+    settings = "heightmap: tiles\nsea_level_m: 12\ncolour_map: colours.png"
+    return write_recipe(folder, settings, 200, plants="models")
 
 
 def holed_window(folder):
