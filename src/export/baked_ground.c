@@ -68,7 +68,7 @@ static bool load_level(job *job, const baked_world *world, tile_set set, point_g
 
 bool baked_ground_load(job *job, const baked_world *world, point_grid grid, rect area, int parts,
                        baked_ground *ground) {
-    *ground = (baked_ground){job};
+    *ground = (baked_ground){job, world->manifest.has_holes};
     return (!(parts & (GROUND_HEIGHTS | GROUND_HOLES)) ||
             load_level(job, world, TILES_HEIGHTS, grid, area, &ground->heights)) &&
            (!(parts & GROUND_WEIGHTS) || load_level(job, world, TILES_EXACT, grid, area, &ground->weights)) &&
@@ -87,29 +87,36 @@ void baked_ground_free(baked_ground *ground) {
     level_maps_free(&ground->occlusion.maps);
 }
 
-// From `at` towards the next value. On a sample, its neighbours are not read.
-static float cubic(const float *at, int step, float t) {
-    return t == 0 ? *at : spline_mix(spline_weights(t), at, step);
-}
-
-// Row by row, as a coarse grid's window may be far larger than its patch.
+// Row by row, as a coarse grid's window may be far larger than its patch. On a sample the weights leave it as
+// it is.
 static bool fill_heights(const baked_ground *ground, const ground_patch *patch) {
     const baked_level *level = &ground->heights;
     rect window = window_of(level, patch->grid, patch->area);
+    int width = patch->area.width;
     SCOPED place *columns = list_columns(ground->job, level, patch, window);
+    SCOPED float4 *across = ALLOC(ground->job, float4, width);
     SCOPED float *rows = ALLOC(ground->job, float, CUBIC_TAPS *window.width);
-    for (int y = 0; columns && rows && y < patch->area.height; y++) {
+    SCOPED float *line = ALLOC(ground->job, float, window.width);
+    if (!job_ok(ground->job)) {
+        return false;
+    }
+    for (int x = 0; x < width; x++) {
+        across[x] = spline_weights(columns[x].share);
+    }
+    for (int y = 0; y < patch->area.height; y++) {
         place row = row_of(level, patch->grid, patch->area.y + y);
         level_maps_read(&level->maps, MAP_HEIGHTS, (rect){window.x, row.index - 1, window.width, CUBIC_TAPS},
                         rows);
+        float4 down = spline_weights(row.share);
         for (int x = 0; x < window.width; x++) {
-            rows[x] = cubic(rows + window.width + x, window.width, row.share);
+            line[x] = spline_mix(down, rows + window.width + x, window.width);
         }
-        for (int x = 0; x < patch->area.width; x++) {
-            patch->heights_m[y * patch->stride + x] = cubic(rows + columns[x].index, 1, columns[x].share);
+        float *heights_m = patch->heights_m + y * patch->stride;
+        for (int x = 0; x < width; x++) {
+            heights_m[x] = spline_mix(across[x], line + columns[x].index, 1);
         }
     }
-    return columns && rows;
+    return true;
 }
 
 static bool fill_holes(const baked_ground *ground, const ground_patch *patch) {
@@ -255,7 +262,8 @@ static bool fill_channels(job *job, const baked_level *level, const ground_patch
 
 bool baked_ground_fill(const baked_ground *ground, const ground_patch *patch) {
     return (!patch->heights_m || fill_heights(ground, patch)) &&
-           (!patch->holes || fill_holes(ground, patch)) && (!patch->weights || fill_weights(ground, patch)) &&
+           (!patch->holes || !ground->has_voids || fill_holes(ground, patch)) &&
+           (!patch->weights || fill_weights(ground, patch)) &&
            (!patch->colours ||
             fill_channels(ground->job, &ground->colours, patch, patch->colours, PATCH_COLOURS)) &&
            (!patch->masks || (fill_channels(ground->job, &ground->masks, patch, patch->masks, PACKED_MASKS) &&

@@ -11,6 +11,7 @@ typedef struct baked_level {
 // The tiles under one area of one grid.
 typedef struct baked_ground {
     job *job;
+    bool has_voids;
     baked_level heights, weights, masks, occlusion, colours;
 } baked_ground;
 

@@ -12,16 +12,12 @@ static uint8_t byte_of(float value) {
     return (uint8_t)(CLAMP(value, 0.0f, 1.0f) * 255 + 0.5f);
 }
 
-// What each value of the colour's four channels becomes.
-static void list_colours(const manifest_layer *layer, rgba table[256]) {
-    for (int value = 0; value < 256; value++) {
-        float stored = (float)value / 255;
-        for (int channel = CHANNEL_RED; channel <= CHANNEL_BLUE; channel++) {
-            table[value][channel] =
-                byte_of(LANE(linear_to_srgb(srgb_to_linear(stored) * layer->tint[channel]), 0));
-        }
-        table[value][CHANNEL_HEIGHT] = byte_of(stored - layer->mean_height + 0.5f);
-    }
+// What a value of one of the colour's four channels becomes.
+static uint8_t colour_for(const manifest_layer *layer, layer_channel channel, int value) {
+    float stored = (float)value / 255;
+    return byte_of(channel == CHANNEL_HEIGHT
+                       ? stored - layer->mean_height + 0.5f
+                       : LANE(linear_to_srgb(srgb_to_linear(stored) * layer->tint[channel]), 0));
 }
 
 // The largest mip's colour, and then its surface.
@@ -41,35 +37,50 @@ static rgba *read_layer(job *job, const baked_world *world, int layer) {
     return texels;
 }
 
+static void copy_through(const uint8_t table[256], const uint8_t *from, int count, int step, uint8_t *to) {
+    for (int at = 0; at < count; at++) {
+        to[at * step] = table[from[at * sizeof(rgba)]];
+    }
+}
+
+static void find_normal_z(const rgba *surface, int count, int step, uint8_t *restrict to) {
+    for (int at = 0; at < count; at++) {
+        float x = (float)surface[at][0] / 127.5f - 1;
+        float y = (float)surface[at][1] / 127.5f - 1;
+        to[at * step] = byte_of(0.5f + 0.5f * sqrtf(MAX(1 - x * x - y * y, 0.0f)));
+    }
+}
+
 static bool pack(job *job, const manifest *manifest, int layer, const rgba *texels,
                  const layer_packing *packing, image *picture) {
-    int side = manifest->material_side;
-    *picture = (image){side, side, packing->channel_count, IMAGE_U8};
+    // Those that are one of the surface's, or its opposite.
+    static const struct {
+        int channel;
+        bool is_inverted;
+    } of_surface[LAYER_CHANNELS] = {
+        [CHANNEL_NORMAL_X] = {0},  [CHANNEL_NORMAL_UP] = {1},        [CHANNEL_NORMAL_DOWN] = {1, true},
+        [CHANNEL_ROUGHNESS] = {2}, [CHANNEL_SMOOTHNESS] = {2, true}, [CHANNEL_OCCLUSION] = {3},
+    };
+    int count = manifest->material_side * manifest->material_side;
+    int step = packing->channel_count;
+    *picture = (image){manifest->material_side, manifest->material_side, step, IMAGE_U8};
     if (!image_allocate(job, picture)) {
         return false;
     }
-    rgba table[256];
-    list_colours(&manifest->layers[layer], table);
-    uint8_t *to = picture->pixels;
-    for (int at = 0; at < side * side; at++) {
-        const uint8_t *colour = texels[at];
-        const uint8_t *surface = texels[side * side + at];
-        float x = (float)surface[0] / 127.5f - 1;
-        float y = (float)surface[1] / 127.5f - 1;
-        uint8_t channels[LAYER_CHANNELS] = {
-            [CHANNEL_NORMAL_X] = surface[0],
-            [CHANNEL_NORMAL_UP] = surface[1],
-            [CHANNEL_NORMAL_DOWN] = 255 - surface[1],
-            [CHANNEL_NORMAL_Z] = byte_of(0.5f + 0.5f * sqrtf(fmaxf(1 - x * x - y * y, 0))),
-            [CHANNEL_ROUGHNESS] = surface[2],
-            [CHANNEL_SMOOTHNESS] = 255 - surface[2],
-            [CHANNEL_OCCLUSION] = surface[3],
-        };
-        for (int channel = CHANNEL_RED; channel <= CHANNEL_HEIGHT; channel++) {
-            channels[channel] = table[colour[channel]][channel];
+    for (int i = 0; i < step; i++) {
+        layer_channel channel = packing->channels[i];
+        uint8_t *to = (uint8_t *)picture->pixels + i;
+        bool is_colour = channel <= CHANNEL_HEIGHT;
+        uint8_t table[256];
+        for (int value = 0; value < 256; value++) {
+            table[value] = is_colour ? colour_for(&manifest->layers[layer], channel, value)
+                                     : (uint8_t)(of_surface[channel].is_inverted ? 255 - value : value);
         }
-        for (int channel = 0; channel < packing->channel_count; channel++) {
-            *to++ = channels[packing->channels[channel]];
+        if (channel == CHANNEL_NORMAL_Z) {
+            find_normal_z(texels + count, count, step, to);
+        } else if (channel != CHANNEL_ZERO) {
+            copy_through(table, is_colour ? *texels + channel : texels[count] + of_surface[channel].channel,
+                         count, step, to);
         }
     }
     return true;

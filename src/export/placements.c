@@ -195,7 +195,7 @@ static rect cells_over(knoll_region region, scatter_tier tier) {
 static void warn_of_thinning(job *job, scatter_tier tier, double share) {
     if (share == 0) {
         job_note(job, KNOLL_NOTE_WARNING,
-                 "so much ground leaves no room for %s%s; export a --region, or raise --max-plants",
+                 "the limit on plants leaves no room for %s%s; export a --region, or raise --max-plants",
                  tier_names[tier], tier == TIER_COVER ? "" : " or anything smaller");
     } else {
         job_note(job, KNOLL_NOTE_WARNING,
@@ -211,8 +211,8 @@ static void gather_tier(const export_work *work, scatter_tier tier, size_t *room
     // Scattering takes as long however few plants are kept.
     bool is_vast = (double)scatter.cells.width * scatter.cells.height > (double)MAX(MOST_CELLS, *room / 2);
     double share = is_vast ? 0 : guess_share(&scatter, *room);
-    share = share < LEAST_SHARE && placements_count(found->plants) > 0 ? 0 : share;
-    for (rect cells = {0}; share > 0 && area_next_piece(scatter.cells, BLOCK_CELLS, &cells);) {
+    double least_share = placements_count(found->plants) > 0 ? LEAST_SHARE : 0;
+    for (rect cells = {0}; share > least_share && area_next_piece(scatter.cells, BLOCK_CELLS, &cells);) {
         add_block(&scatter, cells, share);
     }
     run_blocks(&scatter);
@@ -220,6 +220,7 @@ static void gather_tier(const export_work *work, scatter_tier tier, size_t *room
     for (; count > *room; count = count_kept(&scatter, share)) {
         share *= 0.999 * (double)*room / (double)count;
     }
+    share = share > least_share ? share : 0;
     keep_plants(&scatter, share, found);
     if (share < 1) {
         warn_of_thinning(work->job, tier, share);
