@@ -74,7 +74,7 @@ def seconds_to_recover(nodes, crowd, fault):
     start = time.monotonic()
     with getattr(nodes, fault)(busiest):
         crowd.tell("work")
-        nodes.await_nodes(2)
+        nodes.await_nodes(but=busiest)
         seconds = time.monotonic() - start
     nodes.await_nodes()
     return seconds

@@ -67,6 +67,18 @@ const char *gate_token_objection(knoll_server *server, const char *token, access
                                             : "This server cannot check links for now; try again.\n";
 }
 
+const char *gate_link_objection(struct lws *request, access_link *link) {
+    knoll_server *server = server_of(request);
+    char header[sizeof BEARER + sizeof(link_token)];
+    if (lws_hdr_copy(request, header, sizeof header, WSI_TOKEN_HTTP_AUTHORIZATION) > 0 &&
+        strncasecmp(header, BEARER, strlen(BEARER)) == 0) {
+        return gate_token_objection(server, header + strlen(BEARER), link);
+    }
+    bool has_cookie =
+        lws_http_cookie_get(request, server->cookie_name, header, &(size_t){sizeof header}) == 0;
+    return gate_token_objection(server, has_cookie ? header : "", link);
+}
+
 const char *gate_objection(struct lws *request, access_link *link) {
     knoll_server *server = server_of(request);
     const char *objection = gate_address_objection(request);
@@ -78,14 +90,7 @@ const char *gate_objection(struct lws *request, access_link *link) {
         return was_forwarded(request) ? "To serve through a proxy, give knoll serve --url and --proxy.\n"
                                       : NULL;
     }
-    char header[sizeof BEARER + sizeof(link_token)];
-    if (lws_hdr_copy(request, header, sizeof header, WSI_TOKEN_HTTP_AUTHORIZATION) > 0 &&
-        strncasecmp(header, BEARER, strlen(BEARER)) == 0) {
-        return gate_token_objection(server, header + strlen(BEARER), link);
-    }
-    bool has_cookie =
-        lws_http_cookie_get(request, server->cookie_name, header, &(size_t){sizeof header}) == 0;
-    return gate_token_objection(server, has_cookie ? header : "", link);
+    return gate_link_objection(request, link);
 }
 
 bool gate_set_public_url(knoll_server *server, const char *url) {

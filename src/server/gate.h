@@ -7,7 +7,10 @@
 // The Host and Origin headers.
 const char *gate_address_objection(struct lws *request);
 
-// Those, and where links are needed the one in the request's cookie or Authorization header.
+// The link in the request's cookie or Authorization header.
+const char *gate_link_objection(struct lws *request, access_link *link);
+
+// The address, and where links are needed the link.
 const char *gate_objection(struct lws *request, access_link *link);
 
 const char *gate_token_objection(knoll_server *server, const char *token, access_link *link);

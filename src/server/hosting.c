@@ -11,7 +11,7 @@ static ledger *open_ledger(void *user) {
     }
     baked_base_free(&hosting->base);
     baked_base_begin(hosting->job, &hosting->base, hosting->world, &world);
-    return edit_folder_serve_ledger(hosting->job, &hosting->folder, &hosting->base.base);
+    return edit_folder_serve_ledger(hosting->job, hosting->world, &hosting->folder, &hosting->base.base);
 }
 
 static void give_back_memory(void *user) {

@@ -61,15 +61,18 @@ static response answer(struct lws *request, const char *name, exchange *exchange
     }
     bool is_link = server->public_host[0] && strncmp(name, LINK_PATH, strlen(LINK_PATH)) == 0;
     access_link link;
-    const char *objection = is_link ? gate_address_objection(request) : gate_objection(request, &link);
+    // Prometheus asks each node by its address too, but has a link.
+    bool is_metrics = strcmp(name, "metrics") == 0;
+    const char *objection = is_link                                ? gate_address_objection(request)
+                            : is_metrics && server->public_host[0] ? gate_link_objection(request, &link)
+                                                                   : gate_objection(request, &link);
     if (objection) {
         return response_text(HTTP_STATUS_FORBIDDEN, objection);
     }
     if (is_link) {
         return join(server, name + strlen(LINK_PATH), exchange);
     }
-    return strcmp(name, "metrics") == 0 ? metrics(server, exchange)
-                                        : site_file(server, name, takes_gzip(request));
+    return is_metrics ? metrics(server, exchange) : site_file(server, name, takes_gzip(request));
 }
 
 // The library would otherwise take a WebSocket with no subprotocol, or HTTP/2, as this protocol's.

@@ -15,11 +15,13 @@ static const char schema[] = {
 #embed "cluster.sql" suffix(, 0)
 };
 
-// What the promises rest on, whatever the database's own defaults are.
+// What the promises rest on, whatever the database's own defaults are. Plans are made once, perhaps while the
+// tables are still small, so they are held to walking an index.
 static const char settings[] =
-    "SET synchronous_commit = on; SET client_min_messages = warning; SET jit = off; "
-    "SET default_transaction_isolation = 'read committed'; SET lock_timeout = '3s'; "
-    "SET idle_in_transaction_session_timeout = 0";
+    "SET synchronous_commit = on; SET client_min_messages = warning; SET lock_timeout = '3s'; "
+    "SET default_transaction_isolation = 'read committed'; SET idle_in_transaction_session_timeout = 0; "
+    "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; "
+    "SET enable_mergejoin = off; SET plan_cache_mode = force_generic_plan; SET jit = off";
 
 static uint64_t new_world_id(void) {
     uint64_t id = 0;

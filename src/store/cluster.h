@@ -35,6 +35,9 @@ const char *cluster_address(const cluster *cluster); // without passwords
 bool cluster_keep_world(cluster *cluster);
 bool cluster_give_up_world(cluster *cluster);
 
+// Puts every record into another store, without a round trip for each.
+bool cluster_copy_records(cluster *cluster, store *to);
+
 // ---- The journal
 
 // The values are stored.
@@ -61,6 +64,9 @@ bool cluster_append(cluster *cluster, wire *orders, unsigned flags);
 // Stores this node's regions, and when it is time renews its leases and deals out those of nodes that have
 // gone. Call it after following the journal, several times a second. True if it has heard who the nodes are.
 bool cluster_tend(cluster *cluster);
+
+// Renews the leases if need be, during long work.
+bool cluster_stay_alive(cluster *cluster);
 
 typedef struct cluster_status {
     int nodes, leases;

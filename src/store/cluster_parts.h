@@ -24,6 +24,10 @@ struct cluster {
     postgres_rows page;
     int page_at;
 
+    // Listing brings the contents of objects and people, since its visitors ask for each.
+    record_id listed;
+    bytes listed_contents;
+
     // For one who has the world alone.
     bool has_world;   // in a transaction
     bool is_past_end; // of the journal, so that `turn` is a new one
@@ -48,4 +52,3 @@ bool cluster_store_regions(cluster *cluster, uint64_t leases);
 // cluster_node.c
 bool cluster_join(cluster *cluster);
 void cluster_leave(cluster *cluster);
-bool cluster_stay_alive(cluster *cluster); // during long work

@@ -133,6 +133,12 @@ static bool commit(store *store) {
 
 static bool find(store *store, record_id *id, record_search search, wire *contents) {
     cluster *cluster = store->cluster;
+    const record_id *listed = &cluster->listed;
+    if (id->region < 0 && id->region == listed->region && id->key == listed->key &&
+        id->version == listed->version) {
+        wire_append(contents, cluster->listed_contents.data, cluster->listed_contents.size);
+        return job_ok(cluster->job);
+    }
     const unstored_record *recent = unstored_find(&cluster->unstored, *id, search);
     ON_EXIT(postgres_rows_free) postgres_rows stored = {0};
     if (cluster_stay_alive(cluster) && !(recent && recent->id.version == id->version)) {
@@ -174,8 +180,9 @@ static bool list_if_latest(void *user, const unstored_record *record) {
 // Each step of this walks the index to the next key, however many versions lie between.
 static const char list_page[] =
     "WITH RECURSIVE latest AS ("
-    " SELECT $1::int8 AS region, $2::int8 AS key, -1::int8 AS version UNION ALL"
-    " SELECT next.* FROM latest, LATERAL (SELECT region, key, version FROM knoll.records"
+    " SELECT $1::int8 AS region, $2::int8 AS key, -1::int8 AS version, NULL::bytea UNION ALL"
+    " SELECT next.* FROM latest, LATERAL ("
+    "  SELECT region, key, version, CASE WHEN region < 0 THEN contents END FROM knoll.records"
     "  WHERE (region, key) < (latest.region, latest.key) AND region >= $3"
     "  AND turn <= (SELECT knoll.readable($4)) ORDER BY region DESC, key DESC, version DESC LIMIT 1) next)"
     "SELECT * FROM latest OFFSET 1 LIMIT 4096";
@@ -193,13 +200,54 @@ static bool list(store *store, int32_t first_region, int32_t last_region, record
             region.number = postgres_number(&page, row, 0);
             key.number = postgres_number(&page, row, 1);
             record_id id = {(int32_t)region.number, key.number, postgres_number(&page, row, 2)};
-            if (!latest_unstored(cluster, id) && !visit(user, id)) {
+            cluster->listed = id;
+            cluster->listed_contents = postgres_bytes(&page, row, 3);
+            bool goes_on = latest_unstored(cluster, id) || visit(user, id);
+            cluster->listed = (record_id){0};
+            if (!goes_on) {
                 return false;
             }
         }
     }
     return job_ok(cluster->job) && unstored_each(&cluster->unstored, list_if_latest,
                                                  &(listing){cluster, first_region, last_region, visit, user});
+}
+
+// ---- Copying
+
+typedef struct copying {
+    const cluster *cluster;
+    store *to;
+} copying;
+
+static bool copy_unless_replaced(void *user, const unstored_record *record) {
+    const copying *copying = user;
+    wire contents = {.data = (uint8_t *)record->contents, .at = record->size};
+    return record != unstored_find(&copying->cluster->unstored, record->id, AT_OR_BEFORE) ||
+           copying->to->put(copying->to, record->id, &contents);
+}
+
+// A record's later turns come after its earlier ones, and so replace them.
+bool cluster_copy_records(cluster *cluster, store *to) {
+    enum { REGION, KEY, VERSION, TURN, CONTENTS };
+    postgres_value last[] = {{(uint64_t)INT64_MIN}, {0}, {0}, {0}, {cluster->base}};
+    ON_EXIT(postgres_rows_free) postgres_rows page = {0};
+    while (postgres_ask(cluster->database, &page,
+                        "SELECT * FROM knoll.records WHERE (region, key, version, turn) > ($1, $2, $3, $4) "
+                        "AND turn <= $5 ORDER BY region, key, version, turn LIMIT 512",
+                        last, COUNT_OF(last)) &&
+           page.count > 0) {
+        for (int row = 0; row < page.count; row++) {
+            for (int column = REGION; column <= TURN; column++) {
+                last[column].number = postgres_number(&page, row, column);
+            }
+            bytes contents = postgres_bytes(&page, row, CONTENTS);
+            to->put(to, (record_id){(int32_t)last[REGION].number, last[KEY].number, last[VERSION].number},
+                    &(wire){.data = contents.data, .at = contents.size});
+        }
+    }
+    return job_ok(cluster->job) &&
+           unstored_each(&cluster->unstored, copy_unless_replaced, &(copying){cluster, to});
 }
 
 // Each ledger begins a new use, so there is nothing to roll back. Nor is there a cache to give up.

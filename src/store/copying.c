@@ -58,7 +58,9 @@ static bool copy_records(job *job, store *from, store *to) {
 static bool copy_from_cluster(job *job, const char *world, store *from, const char *file) {
     store *to = settle(job, world, from) ? sqlite_store_open(job, &(sqlite_desc){.file = file}) : NULL;
     if (to) {
-        copy_records(job, from, to);
+        if (cluster_copy_records(from->cluster, to)) {
+            to->commit(to);
+        }
         to->close(to);
     }
     return job_ok(job) && edit_folder_sync(job, file);

@@ -172,17 +172,12 @@ static bool attach(job *job, const char *world, const char *url, edit_folder *fo
     if (!take_lock(job, world, LOCK_SH, folder) || (!folder->world_id && !has_nothing_to_lose(job, world))) {
         return false;
     }
-    path noted = folder->address;
-    folder->address = url ? path_format("%s", url) : noted;
-    cluster *cluster = connect_for(job, folder, CLUSTER_NODE);
-    if (!cluster) {
-        return false;
+    folder->is_node = true;
+    folder->noted_address = folder->address;
+    if (url) {
+        folder->address = path_format("%s", url);
     }
-    bool is_new = !folder->world_id;
-    folder->world_id = cluster_world(cluster);
-    bool is_noted = !is_new && (strcmp(noted.text, cluster_address(cluster)) == 0 ||
-                                access(edit_folder_path(world, "").text, W_OK) != 0);
-    return is_noted || edit_folder_write_note(job, world, cluster);
+    return true;
 }
 
 bool edit_folder_open_to_serve(job *job, const char *world, const char *url, edit_folder *folder) {
@@ -210,13 +205,24 @@ static bool fit_header(job *job, cluster *cluster, const ledger_base *base) {
     return job_ok(job);
 }
 
-ledger *edit_folder_serve_ledger(job *job, edit_folder *folder, const ledger_base *base) {
-    if (!folder->world_id) {
+// Only once the database has proved to suit the folder. A node that cannot write there keeps an older
+// address.
+static bool note_cluster(job *job, const char *world, edit_folder *folder, const cluster *cluster) {
+    bool is_noted = folder->world_id && (strcmp(folder->noted_address.text, cluster_address(cluster)) == 0 ||
+                                         access(edit_folder_path(world, "").text, W_OK) != 0);
+    folder->world_id = cluster_world(cluster);
+    folder->noted_address = path_format("%s", cluster_address(cluster));
+    return is_noted || edit_folder_write_note(job, world, cluster);
+}
+
+ledger *edit_folder_serve_ledger(job *job, const char *world, edit_folder *folder, const ledger_base *base) {
+    if (!folder->is_node) {
         return ledger_open(job, folder->store, base, LEDGER_WRITE);
     }
     close_store(folder);
     cluster *cluster = connect_for(job, folder, CLUSTER_NODE);
-    return cluster && fit_header(job, cluster, base) && cluster_begin(cluster, CLUSTER_NODE)
+    return cluster && fit_header(job, cluster, base) && note_cluster(job, world, folder, cluster) &&
+                   cluster_begin(cluster, CLUSTER_NODE)
                ? ledger_open(job, folder->store, base, LEDGER_FOLLOW)
                : NULL;
 }

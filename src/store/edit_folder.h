@@ -18,6 +18,8 @@ typedef struct edit_folder {
     // For edits in PostgreSQL; otherwise `world_id` is 0.
     uint64_t world_id;
     path address; // it may hold a password
+    path noted_address;
+    bool is_node;
 } edit_folder;
 
 // A file of the folder.
@@ -34,7 +36,7 @@ bool edit_folder_open_to_read(job *job, const char *world, edit_folder *folder);
 bool edit_folder_open_to_serve(job *job, const char *world, const char *url, edit_folder *folder);
 
 // The server's ledger, once any before it is closed. In PostgreSQL it joins as a new node each time.
-ledger *edit_folder_serve_ledger(job *job, edit_folder *folder, const ledger_base *base);
+ledger *edit_folder_serve_ledger(job *job, const char *world, edit_folder *folder, const ledger_base *base);
 
 // Also takes a zeroed or failed one.
 void edit_folder_close(edit_folder *folder);

@@ -17,6 +17,7 @@ enum {
     MAX_DIRTY_ITEMS = 4096,
     MAX_CLEAN_CHUNKS = 4096,
     MAX_CACHED_PEERS = 8192,
+    NODE_ROOM = 4, // times as many chunks, since a node has every node's people at work
     CHECKPOINT_EVERY_MS = 10 * 60 * 1000,
 };
 
@@ -289,11 +290,15 @@ bool ledger_rest(ledger *ledger) {
     return true;
 }
 
+static uint32_t room_for(const ledger *ledger, uint32_t chunks) {
+    return ledger->is_following ? NODE_ROOM * chunks : chunks;
+}
+
 bool ledger_is_due_to_settle(const ledger *ledger) {
     uint64_t dirty = ledger->shelf.dirty_count + ledger->peers.dirty_count;
     uint64_t enough_work = MIN(SETTLE_AFTER_WORK + SETTLE_WORK_AN_ITEM * dirty, MAX_UNSETTLED_WORK);
     return dirty && (ledger->work - ledger->work_at_settling >= enough_work ||
-                     ledger->shelf.dirty_count > MAX_DIRTY_ITEMS);
+                     ledger->shelf.dirty_count > room_for(ledger, MAX_DIRTY_ITEMS));
 }
 
 void ledger_tidy(ledger *ledger) {
@@ -303,7 +308,7 @@ void ledger_tidy(ledger *ledger) {
     if (!ledger->is_following && ledger_is_due_to_settle(ledger)) {
         ledger_settle(ledger);
     }
-    if (ledger->shelf.cached_chunks > ledger->shelf.dirty_count + MAX_CLEAN_CHUNKS) {
+    if (ledger->shelf.cached_chunks > ledger->shelf.dirty_count + room_for(ledger, MAX_CLEAN_CHUNKS)) {
         shelf_evict(&ledger->shelf);
     }
     if (ledger->peers.cached.count > MAX_CACHED_PEERS && !ledger->is_following) {

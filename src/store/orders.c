@@ -2,6 +2,8 @@
 
 #include "store/checkpoints.h"
 
+enum { LONG_WORK = 100 }; // beside a look at the clock
+
 // The submitter carries over from order to order unless it is marked as new.
 static void wire_heading(wire *wire, order_kind *kind, bool is_new, submitter *submitter) {
     int32_t both = (int32_t)*kind * 2 + is_new;
@@ -112,6 +114,9 @@ void orders_carry_out(ledger *ledger, wire reader, const turn *turn) {
             return;
         }
         order_carry_out(ledger, &order);
+        if (turn && order.work > LONG_WORK) {
+            cluster_stay_alive(ledger->records.store->cluster);
+        }
         if (ledger->observer.carried_out && job_ok(ledger->job)) {
             ledger->observer.carried_out(ledger->observer.user, turn, &order);
         }

@@ -2,12 +2,12 @@
 
 #include "base/library.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <endian.h>
 #include <errno.h>
 #include <libpq-fe.h>
 #include <poll.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { MAX_STATEMENTS = 32, MAX_VALUES = 12, BINARY = 1, BYTEA_OID = 17, INT8_OID = 20 };
@@ -53,11 +53,12 @@ static void add_to_address(path *address, const PQconninfoOption *option) {
 // libpq's own words would quote the URL. And where a password has a bare / or @, it takes the rest of that
 // password for the host or the database, which messages name.
 static bool read_address(postgres *database, const char *address) {
+    static const char *const named_parts[] = {"host", "port", "dbname", NULL};
     PQconninfoOption *options = database->PQconninfoParse(address, NULL);
     bool is_sound = options;
     for (const PQconninfoOption *option = options; option && option->keyword; option++) {
         if (option->val && option->dispchar[0] != '*') {
-            is_sound &= !strchr(option->val, '@') || strcmp(option->keyword, "user") == 0;
+            is_sound &= !strchr(option->val, '@') || text_find(option->keyword, named_parts) < 0;
             add_to_address(&database->address, option);
         }
     }

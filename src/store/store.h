@@ -1,4 +1,4 @@
-// Where edits are kept: versioned records, partitioned by region. This is all that a database must provide.
+// Where edits are kept: versioned records, partitioned by region. This is all that a ledger of its own needs.
 // A store reports failures to the job that it was opened with.
 #pragma once
 

@@ -141,9 +141,14 @@ class Cluster(contextlib.ExitStack):
         self.callback(node.process.send_signal, signal.SIGCONT)
         return node
 
-    def await_nodes(self, count=3):
-        owners = "SELECT count(DISTINCT owner) FROM knoll.leases"
-        wait_until(lambda: self.primary.sql(owners) == str(count), f"{count} nodes had the leases")
+    def await_nodes(self, but=None):
+        well = [node for index, node in enumerate(self.nodes) if index != but]
+
+        def share_the_leases():
+            shares = [metric(node, "leases") for node in well]
+            return sum(shares) == 64 and all(shares)
+
+        wait_until(share_the_leases, f"{len(well)} nodes had the leases")
 
     def restart(self, index):
         self.nodes[index] = self.start(index, self.nodes[index].port)
@@ -154,7 +159,7 @@ class Cluster(contextlib.ExitStack):
     def kill(self, index):
         self.nodes[index].kill()
         yield
-        self.await_nodes(2)
+        self.await_nodes(but=index)
         self.restart(index)
 
     @contextlib.contextmanager
@@ -162,14 +167,14 @@ class Cluster(contextlib.ExitStack):
         self.nodes[index].process.terminate()
         yield
         assert self.nodes[index].process.wait() == 0
-        self.await_nodes(2)
+        self.await_nodes(but=index)
         self.restart(index)
 
     @contextlib.contextmanager
     def freeze(self, index):
         self.nodes[index].process.send_signal(signal.SIGSTOP)
         yield
-        self.await_nodes(2)
+        self.await_nodes(but=index)
         self.nodes[index].process.send_signal(signal.SIGCONT)
 
     @contextlib.contextmanager
@@ -177,7 +182,7 @@ class Cluster(contextlib.ExitStack):
         for cable in self.cables[index]:
             cable.is_whole.clear()
         yield
-        self.await_nodes(2)
+        self.await_nodes(but=index)
         for cable in self.cables[index]:
             cable.is_whole.set()
 

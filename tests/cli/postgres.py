@@ -75,10 +75,14 @@ class Postgres:
         return "ready to accept" in log
 
     def sql(self, text):
-        command = [program("psql"), self.url, "--no-psqlrc", "-qAt", "-v", "ON_ERROR_STOP=1", "-c", text]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=90)
+        command = [program("psql"), self.url, "--no-psqlrc", "-qAt", "-v", "ON_ERROR_STOP=1"]
+        done = subprocess.run(command, input=text, capture_output=True, text=True, timeout=90)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
+
+    def dump(self):
+        command = [program("pg_dump"), self.url, "--schema=knoll"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
     def empty(self):
         self.sql("DROP SCHEMA IF EXISTS knoll CASCADE")

@@ -58,8 +58,7 @@ def test_faults_under_load_lose_and_double_nothing(wide_world, seed):
         assert all(history.check("\n".join(wrong)) for wrong in tamperings(record.splitlines()))
 
         places = [(1024 + x, 1024 + z) for x in (-5, 5) for z in (-5, 5)]
-        for node in cluster.nodes:
-            wait_until(lambda: node.get("/health").status == 200, "a node was well")
+        cluster.await_nodes()
         assert len({tuple(node.heights(*places)) for node in cluster.nodes}) == 1
         assert int(cluster.primary.sql("SELECT floor FROM knoll.world")) > 0, "the regions were never stored"
     assert not any(PASSWORD in node.log for node in cluster.nodes)
@@ -93,6 +92,9 @@ def test_nodes_act_as_one_server(wide_world, database, tmp_path):
 def test_links_hold_on_every_node(wide_world, database):
     with Server(wide_world, "--store", database.url, *PROXIED) as one, Server(wide_world, *PROXIED) as two:
         assert one.links["admin"] == two.links["admin"]
+        bearer = "Bearer " + one.links["view"].rsplit("/", 1)[1]
+        assert two.get("/metrics", Host="node-two:8080", Authorization=bearer).status == 200
+        assert two.get("/metrics", Host="node-two:8080").status == 403
         admin = one.direct(one.links["admin"])
         number, _, invitation, _ = one.edit("invite Ann edit\n", url=admin)[0].split()
         ann = start("edit", two.direct(invitation))

@@ -9,7 +9,7 @@ import numpy as np
 from osgeo import gdal
 
 from postgres import PASSWORD
-from serving import Server
+from serving import Server, write_recipe
 
 PROXIED = ("--proxy", "--url", "https://knoll.example")
 WORK = "checkpoint first\nplace 1 pine 5 0 5\nlock 1\ndig 80 100 80 3\n" + "raise 64 64 99 0.001\n" * 200
@@ -61,6 +61,27 @@ def test_one_world_never_takes_the_place_of_another(knoll, small_world, database
         assert "does not hold this world" in knoll(*command, small_world, status=1).stderr
     knoll("move", other, "--to", database.url)
     assert "another world" in knoll("serve", small_world, status=1).stderr
+
+
+def test_a_database_for_other_ground_is_refused_and_forgotten(knoll, small_world, database, tmp_path):
+    with Server(small_world, "--store", database.url) as server:
+        server.edit("raise 0 0 9 1\n")
+    other = tmp_path / "other"
+    knoll("bake", write_recipe(tmp_path, lift=10), "--no-pages", "-o", other)
+    assert "another heightmap" in knoll("serve", other, "--store", database.url, status=1).stderr
+    with Server(other) as server:
+        assert server.heights((0, 0)) == [110]
+
+
+def test_a_dump_taken_while_serving_restores(small_world, database):
+    with Server(small_world, "--store", database.url) as server:
+        server.edit(WORK)
+        dump = database.dump()
+        server.edit("raise 64 64 9 1\n")
+    database.empty()
+    database.sql(dump)
+    with Server(small_world) as server:
+        assert server.heights((64, 64)) == [108.2]
 
 
 def test_passwords_are_neither_shown_nor_kept(knoll, small_world, database, monkeypatch):

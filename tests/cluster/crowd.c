@@ -28,6 +28,7 @@ enum {
     MAX_PENDING = 40,
     TICK_MS = 10,
     TICKS_AN_EDIT = 3,
+    TICKS_A_SLOW_EDIT = 40,
 };
 
 #define FIRST_PATIENCE_S 1.5
@@ -250,8 +251,11 @@ static void tick(void) {
     static int ticks;
     ticks++;
     for (person *person = crowd.people; person < crowd.people + crowd.count; person++) {
-        if (crowd.is_editing && (ticks + person->number) % TICKS_AN_EDIT == 0 &&
-            replica_welcome(person->replica) && status_of(person)->made - person->saved < MAX_PENDING) {
+        // Well past its goal it slows down, so that a slow machine is not given ever more to do.
+        uint64_t made = status_of(person)->made;
+        int pace = made < person->goal + EDITS_OF_WORK ? TICKS_AN_EDIT : TICKS_A_SLOW_EDIT;
+        if (crowd.is_editing && replica_welcome(person->replica) && (ticks + person->number) % pace == 0 &&
+            made - person->saved < MAX_PENDING) {
             act(person);
         }
         serve(person);
