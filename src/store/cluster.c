@@ -3,7 +3,7 @@
 #include "store/cluster_parts.h"
 
 #include <inttypes.h>
-#include <sodium.h>
+#include <unistd.h>
 
 enum {
     CLUSTER_FORMAT_VERSION = 1,
@@ -25,7 +25,7 @@ static const char settings[] =
 
 static uint64_t new_world_id(void) {
     uint64_t id = 0;
-    randombytes_buf(&id, sizeof id);
+    getentropy(&id, sizeof id);
     return id >> 1 | 1;
 }
 

@@ -66,7 +66,8 @@ END $$;
 CREATE FUNCTION knoll.require_world(wanted int8) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     IF EXISTS (SELECT FROM knoll.world WHERE state = 'gone') THEN
-        RAISE 'its world was moved out; use the folder that it was moved to, or move one in with knoll move';
+        RAISE 'its world was moved out; use the folder that it went to, and if that is this one, delete '
+              'edits/postgresql.json';
     ELSIF NOT EXISTS (SELECT FROM knoll.world WHERE id = wanted OR (wanted = 0 AND state = 'here')) THEN
         RAISE 'holds another world than this folder''s; check the URL';
     END IF;
