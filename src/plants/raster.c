@@ -60,21 +60,25 @@ static void draw_triangle(const raster *raster, int first) {
     const uint8_t *picture = texture_at(&look->picture->texture, level, 0);
     int least_alpha = (int)ceilf(look->material.alpha_cutoff * 255.0f);
 
-    float2 per_column = (float2){third[Y], -second[Y]} / area;
-    float2 per_row = (float2){-third[X], second[X]} / area;
+    // In four lanes: GCC fills a float2's spare ones with whatever lies near, and denormals there are slow.
+    float4 per_column = (float4){third[Y], -second[Y]} / area;
+    float4 per_row = (float4){-third[X], second[X]} / area;
+    float4 uvs[3] = {
+        {vertex->uv[X], vertex->uv[Y]}, {second_uv[X], second_uv[Y]}, {third_uv[X], third_uv[Y]}};
     for (int y = top; y <= bottom; y++) {
-        float2 row_shares = per_row * ((float)y - origin[Y]);
+        float4 row_shares = per_row * ((float)y - origin[Y]);
         for (int x = left; x <= right; x++) {
-            float2 shares = row_shares + per_column * ((float)x - origin[X]);
-            if (shares[X] < 0.0f || shares[Y] < 0.0f || shares[X] + shares[Y] > 1.0f) {
+            float4 shares = row_shares + per_column * ((float)x - origin[X]);
+            if ((shares[X] < 0.0f) | (shares[Y] < 0.0f) | (shares[X] + shares[Y] > 1.0f)) {
                 continue;
             }
             raster_pixel *pixel = &raster->pixels[y * raster->side + x];
             float nearness_m = origin[Z] + second[Z] * shares[X] + third[Z] * shares[Y];
-            float2 uv = vertex->uv + second_uv * shares[X] + third_uv * shares[Y];
+            float4 uv = uvs[0] + uvs[1] * shares[X] + uvs[2] * shares[Y];
             if (nearness_m > pixel->nearness_m &&
-                plant_layer_texel(picture, PLANT_TEXTURE_SIDE >> level, uv)[3] >= least_alpha) {
-                *pixel = (raster_pixel){first, level, nearness_m, shares};
+                plant_layer_texel(picture, PLANT_TEXTURE_SIDE >> level, (float2){uv[X], uv[Y]})[3] >=
+                    least_alpha) {
+                *pixel = (raster_pixel){first, level, nearness_m, {shares[X], shares[Y]}};
             }
         }
     }

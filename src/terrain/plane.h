@@ -20,6 +20,11 @@ void plane_free(plane *plane);
 // Fails the job now if more planes of this many bytes in all are sure to fit neither memory nor disk.
 bool planes_check_room(job *job, uint64_t size);
 
+// Else small reads and writes are slow.
+static inline bool plane_is_in_memory(const plane *plane) {
+    return plane->values != NULL;
+}
+
 // A plane over the caller's array, which is only written if the plane is. Do not free it.
 plane plane_over(const void *values, int width, int height, size_t element_size);
 

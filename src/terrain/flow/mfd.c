@@ -10,13 +10,20 @@
 #define ON_RIM UINT32_MAX
 
 // Later rounds mostly follow one river across their area, so they load only the patches that water reaches.
-enum { PATCH_WIDTH = 32, PATCH_HEIGHT = 16, PREFETCHED_CELLS = 8 };
+// Where each read is a call to the system or to another rank, patches are larger.
+typedef struct patch_size {
+    int width, height;
+} patch_size;
+static const patch_size near_patch = {32, 16}, far_patch = {64, 64};
+
+enum { PREFETCHED_CELLS = 8 };
 
 typedef struct sharing {
     const drainage *map;
     const plane *filled_m;
     plane *distances; // and then areas
     plane totals;     // water
+    patch_size patch;
     float *floats;
     int32_t *numbers;
     uint32_t *shares;
@@ -47,9 +54,10 @@ static int offset_of(const visit_work *work, rect part) {
 
 static rect patch_at(const visit_work *work, int x, int y) {
     rect area = work->visit->area;
-    x -= x % PATCH_WIDTH;
-    y -= y % PATCH_HEIGHT;
-    return (rect){x, y, MIN(PATCH_WIDTH, area.width - x), MIN(PATCH_HEIGHT, area.height - y)};
+    x -= x % work->share->patch.width;
+    y -= y % work->share->patch.height;
+    return (rect){x, y, MIN(work->share->patch.width, area.width - x),
+                  MIN(work->share->patch.height, area.height - y)};
 }
 
 // Shares are worked out again on each visit, since keeping them would take too much memory.
@@ -166,10 +174,11 @@ static void share_out(const visit_work *work) {
 static void write_totals(const visit_work *work) {
     const drainage *map = work->visit->map;
     rect area = work->visit->area;
-    for (int y = 0; y < area.height; y += PATCH_HEIGHT) {
-        for (int x = 0; x < area.width; x += PATCH_WIDTH) {
+    for (int y = 0; y < area.height; y += work->share->patch.height) {
+        for (int x = 0; x < area.width; x += work->share->patch.width) {
             rect run = patch_at(work, x, y);
-            for (run.width = 0; x < area.width && work->is_loaded[buffer_cell(map, x, y)]; x += PATCH_WIDTH) {
+            for (run.width = 0; x < area.width && work->is_loaded[buffer_cell(map, x, y)];
+                 x += work->share->patch.width) {
                 run.width += patch_at(work, x, y).width;
             }
             buffer_write(map, &work->share->totals, on_map(work, run), work->totals + offset_of(work, run));
@@ -215,9 +224,10 @@ bool drainage_mfd(const drainage *map, const plane *filled_m, plane *distances) 
     SCOPED uint8_t *bytes = BUFFERS(map, uint8_t, 1);
     SCOPED water *totals = BUFFERS(map, water, 1);
     sharing share = {map, filled_m, distances, .floats = floats, numbers, shares, bytes, totals};
-    bool done = plane_create(map->job, &share.totals, map->width, map->height, sizeof(water)) &&
-                frontier_run(map, "flow", visit_cells, &share) &&
-                ranks_for(map->job, map->tile_count, write_areas, &share);
+    bool done = plane_create(map->job, &share.totals, map->width, map->height, sizeof(water));
+    share.patch = plane_is_in_memory(&share.totals) ? near_patch : far_patch;
+    done = done && frontier_run(map, "flow", visit_cells, &share) &&
+           ranks_for(map->job, map->tile_count, write_areas, &share);
     plane_free(&share.totals);
     return done;
 }
