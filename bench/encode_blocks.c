@@ -1,10 +1,9 @@
-// Times one encoder on one thread, for bench/compress.py. As in bc7enc, the clock covers encoding
-// alone: the texels are read and the output is allocated before it starts.
+// Times one encoder on one thread, for bench/compress.py. As in bc7enc, the clock is the processor's
+// and covers encoding alone: the texels are read and the output is allocated before it starts.
 //
 //     encode_blocks DEVICE FORMAT QUALITY WIDTH HEIGHT RGBA_FILE BLOCKS_FILE
 //     encode_blocks DEVICE weights LAYERS WIDTH HEIGHT PLANES_FILE BLOCKS_FILE
 #include "base/files.h"
-#include "base/machine.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "formats/texture.h"
@@ -12,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 typedef struct trial {
     job job;
@@ -36,7 +36,7 @@ static bool encode(compute_device *device, void *context) {
     memset(blocks.host, 1, size);
     compute_queue *queue = compute_queue_of(device, 0);
 
-    double start_s = machine_seconds();
+    clock_t start = clock();
     if (trial->layer_count) {
         weight_blocks_params params = {source, source.width * source.height, trial->layer_count};
         weights_encode(queue, &params, texels, blocks);
@@ -44,7 +44,7 @@ static bool encode(compute_device *device, void *context) {
         blocks_encode(queue, trial->encoding, source, texels, blocks);
     }
     bool done = compute_download(queue, blocks, size);
-    printf("%.6f\n", machine_seconds() - start_s);
+    printf("%.6f\n", (double)(clock() - start) / CLOCKS_PER_SEC);
     return done && file_write(&trial->job, trial->output, blocks.host, size);
 }
 

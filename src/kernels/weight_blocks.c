@@ -12,7 +12,8 @@ TABLE bc7_trial trials[] = {
 };
 // clang-format on
 
-#define GOOD_ENOUGH 64.0f // a block's error, below which the search stops
+#define GOOD_ENOUGH 64.0f   // a block's error, below which the search stops
+#define WORTH_MODE_7 500.0f // likewise, for the dearest trial, whose endpoints are coarse
 #define FOLLOWING_DAMPING 25.0f
 #define LEAK_COST 2.0f      // how much more an error counts where the layer should be zero
 #define LARGE_ERROR 4096.0f // a texel's squared error of this size counts double
@@ -161,7 +162,8 @@ LANE_FUNCTION void encode_map(const weight_map *map, const layer_sums *others, b
     bc7_block block;
 #pragma nounroll
     for (int t = 0; t < (int)(sizeof trials / sizeof trials[0]); t++) {
-        vmask wanted = trial_suits(goal, trials[t]) & (least > GOOD_ENOUGH);
+        vmask wanted =
+            trial_suits(goal, trials[t]) & (least > (trials[t].mode == 7 ? WORTH_MODE_7 : GOOD_ENOUGH));
         if (!any_lane(wanted)) {
             continue;
         }
