@@ -1,4 +1,4 @@
-// A 16-bit grey PNG, which is what most heightmaps are, in under half of libpng's time: libdeflate inflates
+// A 16-bit grey PNG, which is what most heightmaps are, in two thirds of libpng's time: libdeflate inflates
 // it at once, and the Paeth filter is undone without branches.
 #pragma once
 
