@@ -1,10 +1,15 @@
 # Run by cpack: the .deb depends on the packages that hold the libraries loaded on demand.
+# Those that only clusters use are suggested instead.
 set(packages "")
 foreach(link ${CPACK_KNOLL_ON_DEMAND_FILES})
   file(REAL_PATH ${link} library)
   get_filename_component(name ${library} NAME)
   execute_process(COMMAND dpkg-query --search */${name} OUTPUT_VARIABLE owner COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCH "^[^:]+" package ${owner})
-  list(APPEND packages ${package})
+  if(name MATCHES "^lib(mpi|pq)\\.")
+    string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", ${package}")
+  else()
+    list(APPEND packages ${package})
+  endif()
 endforeach()
 list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
