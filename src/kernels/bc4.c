@@ -23,6 +23,9 @@ LANE_FUNCTION bc4_block fit_extremes(const vf *values) {
     volatile vf seven = 7.0f;
     vf scale = seven / max_f(high - low, 1.0f);
     bc4_block block = {high, low, {0, 0}};
+#if LANES > 1
+#pragma unroll
+#endif
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         block.steps[i / HALF_BLOCK] |= nearest_i((high - values[i]) * scale) << (i % HALF_BLOCK * 3);
     }

@@ -2,14 +2,15 @@
 #include "kernels/bc7_search.h"
 #include "kernels/kernel.h"
 
-enum { DEFAULT_TRIALS = 6 };
+enum { DEFAULT_TRIALS = 8 };
 
 // Opaque blocks skip mode 7, since for them mode 3 is the same but finer.
 // clang-format off
 TABLE bc7_trial trials[] = {
-    {6, 0, 1}, {5, 0, 1}, {4, 0, 1}, {1, 0, 1}, {3, 0, 1}, {7, 0, 1, TRIAL_NOT_OPAQUE},
+    {6, 0, 1}, {5, 0, 1}, {4, 0, 1}, {1, 0, 1}, {1, 1, 1}, {3, 0, 1},
+    {7, 0, 1, TRIAL_NOT_OPAQUE}, {7, 1, 1, TRIAL_NOT_OPAQUE},
     // The best quality goes on.
-    {4, 0, 1, TRIAL_OTHER_SWAP}, {1, 1, 1}, {7, 1, 1, TRIAL_NOT_OPAQUE}, {6, 0, 3},
+    {4, 0, 1, TRIAL_OTHER_SWAP}, {6, 0, 3},
     {6, 0, 2}, {6, 0, 4},
     {5, 0, 3}, {4, 0, 3}, {4, 0, 3, TRIAL_OTHER_SWAP}, {0, 0, 2}, {2, 0, 2}, {1, 0, 3}, {3, 0, 3},
     {5, 1, 3}, {4, 1, 3}, {4, 1, 3, TRIAL_OTHER_SWAP}, {0, 1, 2}, {2, 1, 2}, {1, 1, 3}, {3, 1, 3},
