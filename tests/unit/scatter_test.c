@@ -144,6 +144,21 @@ TEST(the_brush_clears_and_adds_against_the_rules) {
     assert_int_equal(count_within(TIER_TREES, 6.0f) + count_within(TIER_COVER, 6.0f), 0);
 }
 
+TEST(far_ground_stays_cleared) {
+    dab_middle(EDIT_PLANTS, -FULL);
+    for (int i = 0; i < 4; i++) {
+        chunk_place column = {.x = i % 2, .z = i / 2};
+        SCOPED int32_t *plants = key_table_remove(&world.edits.items, chunk_key(ITEM_PLANTS, column));
+        *(coarse_chunk *)world.edits.land.write(&world.edits, chunk_key(ITEM_COARSE, column)) =
+            coarse_chunk_of(NULL, NULL, plants);
+    }
+    SCOPED found *grass = plants_between(TIER_COVER, 0.0f, 99.0f);
+    assert_true(grass->count > 0);
+    for (const plant_instance *plant = grass->at; plant < grass->at + grass->count; plant++) {
+        assert_false(fabsf(plant->position_m[0] - 67.5f) < 3 && fabsf(plant->position_m[2] - 67.5f) < 3);
+    }
+}
+
 TEST(plants_ride_on_raised_ground_and_keep_off_its_walls) {
     dab_middle(EDIT_RAISE, 6000);
     SCOPED found *plants = plants_between(TIER_COVER, 0.0f, 99.0f);
@@ -206,6 +221,7 @@ int main(void) {
         WITH_EDITS(a_painted_path_is_bare_and_changes_nothing_beside_it),
         WITH_EDITS(paint_of_a_layer_that_is_gone_counts_for_nothing),
         WITH_EDITS(the_brush_clears_and_adds_against_the_rules),
+        WITH_EDITS(far_ground_stays_cleared),
         WITH_EDITS(plants_ride_on_raised_ground_and_keep_off_its_walls),
         WITH_EDITS(grass_leaves_ground_that_sculpting_has_turned_to_snow),
         WITH_EDITS(nothing_floats_over_a_cave_mouth_but_a_deep_cave_keeps_its_turf),

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
 import { PNG } from "pngjs";
-import { launchBrowser, newPage, stopDrawing } from "./support/browser.mjs";
+import { launchBrowser, newPage, skipShaders, stopDrawing } from "./support/browser.mjs";
 import { difference, pixelAt } from "./support/pictures.mjs";
 import { serve } from "./support/served_world.mjs";
 import { bakeMeadow } from "./support/worlds.mjs";
@@ -30,7 +30,7 @@ async function join(role, { draws }) {
     ignoreHTTPSErrors: true,
   });
   page.on("dialog", (dialog) => dialog.accept());
-  if (!draws) await stopDrawing(page);
+  await (draws ? skipShaders(page, ["bound", "find_parallax"]) : stopDrawing(page)); // parallax is off
   await page.request.get(server.links[role]);
   await page.goto(`${home}?${view}`);
   await settled(page);

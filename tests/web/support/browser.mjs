@@ -24,35 +24,42 @@ export async function newPage(browser, options) {
   return page;
 }
 
-/** Makes a page's WebGPU draw nothing from now on, since the software adapter is most of a test's time. */
-export async function stopDrawing(page) {
-  const inPage = () => {
-    const idle = () => {};
-    Object.assign(GPUComputePassEncoder.prototype, {
-      dispatchWorkgroups: idle,
-      dispatchWorkgroupsIndirect: idle,
-    });
-    for (const name of ["draw", "drawIndexed", "drawIndirect", "drawIndexedIndirect"])
-      GPURenderPassEncoder.prototype[name] = idle;
-    // Compiling takes it even longer.
-    const { createComputePipelineAsync, createRenderPipelineAsync } = GPUDevice.prototype;
+async function fromNowOn(page, change, argument) {
+  await page.addInitScript(change, argument);
+  if (page.url() !== "about:blank") await page.evaluate(change, argument);
+}
+
+/** Pipelines with these labels, or by default all, get empty shaders. Some take the software adapter seconds. */
+export function skipShaders(page, labels = null) {
+  const change = (labels) => {
     const code = `@compute @workgroup_size(1) fn compute() {}
       @vertex fn vertex() -> @builtin(position) vec4f { return vec4f(); }
       @fragment fn fragment() {}`;
-    GPUDevice.prototype.createComputePipelineAsync = function (asked) {
-      const module = this.createShaderModule({ code });
-      return createComputePipelineAsync.call(this, { ...asked, compute: { module } });
-    };
-    GPUDevice.prototype.createRenderPipelineAsync = function (asked) {
-      const module = this.createShaderModule({ code });
-      const targets = asked.fragment?.targets.map(({ format }) => ({ format, writeMask: 0 }));
-      return createRenderPipelineAsync.call(this, {
-        ...asked,
-        vertex: { module },
-        fragment: targets && { module, targets },
-      });
-    };
+    for (const name of ["createComputePipelineAsync", "createRenderPipelineAsync"]) {
+      const create = GPUDevice.prototype[name];
+      GPUDevice.prototype[name] = function (asked) {
+        if (labels && !labels.includes(asked.label)) return create.call(this, asked);
+        const module = this.createShaderModule({ code });
+        const targets = asked.fragment?.targets.map(({ format }) => ({ format, writeMask: 0 }));
+        return create.call(this, {
+          ...asked,
+          compute: { module },
+          vertex: { module },
+          fragment: targets && { module, targets },
+        });
+      };
+    }
   };
-  await page.addInitScript(inPage);
-  if (page.url() !== "about:blank") await page.evaluate(inPage);
+  return fromNowOn(page, change, labels);
+}
+
+/** The page goes on working, with no picture, since drawing is most of a test's time. */
+export async function stopDrawing(page) {
+  await skipShaders(page);
+  await fromNowOn(page, () => {
+    for (const pass of [GPUComputePassEncoder.prototype, GPURenderPassEncoder.prototype]) {
+      for (const name of Object.keys(pass).filter((name) => /^(draw|dispatch)/.test(name)))
+        pass[name] = () => {};
+    }
+  });
 }
