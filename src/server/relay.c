@@ -9,6 +9,7 @@ enum {
 
     QUIET_AFTER_MS = 10 * 1000, // sooner than a room rests, so that it has settled by then
     MAX_UNSETTLED_TURNS = 2000,
+    MAX_UNSETTLED_BYTES = 64 << 10, // a checkpoint or a restore settles the ledger, but stores nothing
     WORK_AN_EXCHANGE = 1000,
 };
 
@@ -101,7 +102,7 @@ static bool is_quiet(const room *room) {
 static bool calls_for_settling(const room *room, const cluster_status *status) {
     return status->keeps_books && status->unsettled_turns &&
            (ledger_is_due_to_settle(room->ledger) || status->unsettled_turns > MAX_UNSETTLED_TURNS ||
-            is_quiet(room));
+            status->unsettled_bytes > MAX_UNSETTLED_BYTES || is_quiet(room));
 }
 
 bool relay_exchange(room *room) {

@@ -221,6 +221,7 @@ bool cluster_next_turn(cluster *cluster, turn *turn) {
     turn->orders = wire_reader(orders.data, orders.size);
     if (turn->flags & TURN_SETTLES) {
         cluster->settled = cluster->turn;
+        cluster->unsettled_bytes = 0;
     }
     return true;
 }

@@ -71,7 +71,7 @@ bool cluster_stay_alive(cluster *cluster);
 typedef struct cluster_status {
     int nodes, leases;
     bool keeps_books; // true for one node, which says when to settle
-    uint64_t turn, unsettled_turns, unstored_bytes;
+    uint64_t turn, unsettled_turns, unsettled_bytes, unstored_bytes;
 } cluster_status;
 
 cluster_status cluster_status_of(const cluster *cluster);

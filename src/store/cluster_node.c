@@ -96,6 +96,7 @@ cluster_status cluster_status_of(const cluster *cluster) {
                              .keeps_books = leases[BOOKS_LEASE].owner == cluster->node,
                              .turn = cluster->turn,
                              .unsettled_turns = cluster->turn - cluster->settled,
+                             .unsettled_bytes = cluster->unsettled_bytes,
                              .unstored_bytes = cluster->unstored.bytes};
     while (status.nodes < LEASES && leases[status.nodes].owner != leases[0].owner) {
         status.nodes++;

@@ -20,7 +20,8 @@ struct cluster {
 
     // Turns: as of which the database is read, the last that settled, and the last that was given out.
     uint64_t base, settled, turn;
-    unstored unstored; // all that was put after the base
+    unstored unstored;        // all that was put after the base
+    uint64_t unsettled_bytes; // of that, since the last turn that settled
     postgres_rows page;
     int page_at;
 

@@ -104,6 +104,7 @@ static bool store_everything(cluster *cluster) {
 
 static bool put(store *store, record_id id, const wire *contents) {
     cluster *cluster = store->cluster;
+    cluster->unsettled_bytes += cluster->turn > cluster->settled ? contents->at : 0;
     bool is_full = cluster->unstored.bytes >= BATCH_BYTES || cluster->unstored.count >= BATCH_RECORDS;
     return (!is_full || !cluster->is_past_end || store_everything(cluster)) &&
            unstored_put(cluster->job, &cluster->unstored, id, cluster->turn, contents);
