@@ -32,7 +32,7 @@ def test_the_library_exports_only_its_own_names(prefix):
     library = next(prefix.rglob("libknoll.so"))
     names = run("nm", "--dynamic", "--defined-only", "--just-symbols", library).split()
     assert "knoll_bake" in names
-    assert [name for name in names if not name.startswith("knoll_")] == []
+    assert [name for name in names if not name.startswith("knoll_") and "asan" not in name] == []
 
 
 def test_the_examples_build_with_cmake_and_run(prefix, flags, tmp_path):

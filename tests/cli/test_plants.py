@@ -145,7 +145,8 @@ def test_leaf_colours_and_mips(bake, tmp_path):
     authored = np.mean(np.asarray(Image.open(io.BytesIO(leaf_png([(0, 0, 0)]))))[..., 3] > 127)
     for level in range(6):
         texels = library.texture(flat["texture"], level)
-        assert np.mean(texels[..., 3] > 127) == pytest.approx(authored, rel=0.05)
+        # Compression may move a few texels across the cut-off, which counts in the smallest mips.
+        assert np.mean(texels[..., 3] > 127) == pytest.approx(authored, rel=0.05, abs=5 / texels[..., 3].size)
         assert np.abs(texels[..., :3] - np.array([90, 130, 0])).max() < 12  # no black fringe
 
 
