@@ -13,13 +13,8 @@ void *reserve(size_t size) {
 }
 
 static bool take_edit(replica *replica, wire *reader) {
-    bool begins_stroke = false;
     edit edit;
-    wire_bool(reader, &begins_stroke);
     wire_edit(reader, &edit);
-    if (begins_stroke) {
-        replica_begin_stroke(replica);
-    }
     return replica_edit(replica, &edit) == REFUSED_NOT;
 }
 
@@ -50,6 +45,8 @@ int follow(const uint8_t *trace, size_t size) {
             replica_disconnect(replica);
         } else if (step == TRACE_UPDATE) {
             replica_update(replica, NULL, NULL);
+        } else if (step == TRACE_STROKE) {
+            replica_begin_stroke(replica);
         } else if (step == TRACE_FRAME) {
             uint64_t frame_size = 0;
             wire_u64(&reader, &frame_size);

@@ -8,7 +8,8 @@ typedef enum trace_step {
     TRACE_DISCONNECT,
     TRACE_UPDATE,
     TRACE_FRAME,  // a length and that many bytes
-    TRACE_EDIT,   // whether it begins a stroke, and the edit
+    TRACE_STROKE, // one begins, even if its first edit is then refused
+    TRACE_EDIT,   // the edit
     TRACE_EXPECT, // a key and its item
     TRACE_STEPS,
 } trace_step;

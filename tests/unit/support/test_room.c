@@ -229,12 +229,12 @@ bool test_peer_receive(test_peer *peer) {
 
 refusal test_peer_edit(test_peer *peer, edit edit, bool begins_stroke) {
     if (begins_stroke) {
+        trace(peer, TRACE_STROKE);
         replica_begin_stroke(peer->replica);
     }
     refusal why = replica_edit(peer->replica, &edit);
     if (peer->trace && !why) {
         trace(peer, TRACE_EDIT);
-        wire_bool(peer->trace, &begins_stroke);
         wire_edit(peer->trace, &edit);
     }
     return why;
